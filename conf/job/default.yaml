@@ -1,0 +1,29 @@
+# @package _global_
+# What every Hydra command shares.
+defaults:
+  - /tracking: wandb
+  - _self_
+
+out: ${hydra:runtime.output_dir} # the run folder; with -m, out=DIR names the sweep's folder
+seed: 0
+
+hydra:
+  # Hydra writes before a job can refuse to overwrite a finished run, so jobs save their own config.
+  output_subdir: null
+  job:
+    chdir: false
+  job_logging:
+    root:
+      handlers: [console]
+      level: WARNING
+    handlers:
+      console:
+        stream: ext://sys.stderr
+      file:
+        delay: true
+    formatters:
+      simple:
+        format: "%(message)s"
+    loggers:
+      respell:
+        level: INFO

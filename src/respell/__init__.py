@@ -1,0 +1,1 @@
+"""Spelling normalization and variant finding for historical and low-resource text."""

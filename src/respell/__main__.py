@@ -1,0 +1,3 @@
+from respell.commands.main import main
+
+main()

@@ -1,0 +1,75 @@
+"""Run a job under Hydra, from a checkout or from an installed package."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import hydra
+from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.plugins import Plugins
+from hydra.errors import HydraException
+from hydra.plugins.search_path_plugin import SearchPathPlugin
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from respell.commands.overrides import quote_paths
+from respell.errors import RespellError
+from respell.runs.tracking import Tracking
+
+T = TypeVar("T")
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel holds conf/ inside the package; a checkout holds it at the top.
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+
+OmegaConf.register_new_resolver("sample", lambda name: str(_PACKAGE / "samples" / name), replace=True)
+
+
+class SharedGroups(SearchPathPlugin):
+    """Let a primary config in a subfolder of conf/ use the groups at the top, such as `tracking`."""
+
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        search_path.append("respell", f"file://{CONF}")
+
+
+def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[str]) -> None:
+    """Run `job` once, or once per combination with `-m`. `config` is a file below conf/, without `.yaml`."""
+    overrides = []
+    for argument in quote_paths(arguments):
+        key, _, value = argument.partition("=")
+        overrides += [f"hydra.run.dir={value}", f"hydra.sweep.dir={value}"] if key == "out" else [argument]
+    primary = CONF / config
+    Plugins.instance().register(SharedGroups)
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints a traceback and exits by itself
+    original, sys.argv = sys.argv, [sys.argv[0], *overrides]
+    try:
+        hydra.main(config_path=str(primary.parent), config_name=primary.name, version_base="1.3")(job)()
+    except (HydraException, OmegaConfBaseException) as error:
+        if isinstance(error.__cause__, RespellError):
+            raise error.__cause__ from None
+        raise RespellError(" ".join(str(error).split("Config search path")[0].split())) from error
+    finally:
+        sys.argv = original
+
+
+def plain(config: DictConfig) -> dict[str, Any]:
+    """The config as plain containers, with interpolations resolved."""
+    return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
+
+
+def typed(schema: type[T], config: DictConfig) -> T:
+    """Build a dataclass from a config node; a wrong type or an unknown key is an error that names the key."""
+    return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), plain(config))))
+
+
+def tracking_of(config: DictConfig) -> Tracking:
+    """The job's tracking settings. The jobs of a sweep share a group and are named after their folders."""
+    tracking = typed(Tracking, config.tracking)
+    job = HydraConfig.get()
+    if job.mode == RunMode.MULTIRUN:
+        tracking.group = tracking.group or Path(job.sweep.dir).resolve().name
+    return tracking

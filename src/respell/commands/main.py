@@ -1,0 +1,41 @@
+"""The `respell` command: pick a subcommand, and turn users' mistakes into one line."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from respell.errors import RespellError
+
+# Each name is a module of this package with a `main(argv)`, imported only when it is called.
+COMMANDS = {
+    "normalize": "normalize text, documents and tables",
+    "train": "train a normalizer",
+    "evaluate": "score a model or a file of predictions",
+    "backnormalize": "make synthetic pairs from text in the standard spelling",
+    "cluster": "find spelling variants in a corpus",
+}
+
+
+def usage() -> str:
+    rows = "\n".join(f"  {name:<15}{summary}" for name, summary in COMMANDS.items())
+    return f"usage: respell COMMAND [ARGS]\n\n{rows}\n\n`respell COMMAND --help` describes a command."
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    command, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if command in ("-h", "--help"):
+        print(usage())
+        return
+    if command not in COMMANDS:
+        sys.exit(f"respell: unknown command {command!r}; choose from {', '.join(COMMANDS)}")
+    try:
+        importlib.import_module(f"respell.commands.{command}").main(arguments)
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`; Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (RespellError, OSError) as error:
+        sys.exit(f"respell {command}: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Train and run spelling normalizers."""

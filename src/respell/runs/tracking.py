@@ -1,0 +1,101 @@
+"""One W&B run per job, with its curves kept in the run folder too."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from respell.errors import RespellError, require
+
+HISTORY = "history.jsonl"
+TABLE_ROWS = 10_000  # W&B's limit
+
+
+@dataclass
+class Tracking:
+    mode: str = "offline"
+    project: str = "respell"
+    entity: str | None = None
+    group: str | None = None
+    name: str | None = None
+    tags: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        modes = ("offline", "online", "disabled")
+        require(self.mode in modes, f"tracking.mode must be one of {', '.join(modes)}, not {self.mode!r}")
+
+
+class Tracker:
+    """Takes a job's figures. `run` is the W&B run, or None when tracking is disabled."""
+
+    def __init__(self, folder: Path, run: Any = None) -> None:
+        self.folder = folder
+        self.run = run
+
+    def log(self, values: Mapping[str, float | str]) -> None:
+        """Add one point to the curves."""
+        with (self.folder / HISTORY).open("a", encoding="utf-8") as history:
+            history.write(json.dumps(values) + "\n")
+        if self.run:
+            self.run.log(dict(values))
+
+    def summarize(self, scores: Mapping[str, Any]) -> None:
+        """Record final scores; nested keys are joined by slashes."""
+        if self.run:
+            self.run.summary.update(flatten(scores))
+
+    def table(self, name: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        if self.run:
+            import wandb
+
+            data = [list(row) for row in rows[:TABLE_ROWS]]
+            self.run.log({name: wandb.Table(columns=list(columns), data=data)})
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in values.items():
+        flat |= flatten(value, f"{prefix}{key}/") if isinstance(value, Mapping) else {prefix + key: value}
+    return flat
+
+
+@contextmanager
+def track(settings: Tracking, folder: Path, job_type: str, config: Mapping[str, Any]) -> Iterator[Tracker]:
+    """Open the job's run and always finish it, so that the next job of a sweep gets its own."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if settings.mode == "disabled":
+        yield Tracker(folder)
+        return
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    os.environ.setdefault("WANDB_SILENT", "true")
+    import wandb
+
+    try:
+        if settings.mode == "online" and not wandb.login(timeout=1):
+            raise wandb.Error("no API key")
+        run = wandb.init(
+            dir=folder,
+            project=settings.project,
+            entity=settings.entity,
+            group=settings.group,
+            name=settings.name or folder.resolve().name,
+            tags=[tag[:64] for tag in settings.tags],
+            job_type=job_type,
+            config=dict(config),
+            mode="online" if settings.mode == "online" else "offline",
+            settings=wandb.Settings(console="off"),
+        )
+    except wandb.Error as error:
+        cause = str(error).splitlines()[0]
+        raise RespellError(
+            f"W&B did not start ({cause}); run `wandb login` or use tracking.mode=offline"
+        ) from error
+    failed = True
+    try:
+        yield Tracker(folder, run)
+        failed = False
+    finally:
+        run.finish(exit_code=int(failed))

@@ -1,0 +1,1 @@
+"""Formats, segmenting, alignment and error counts. Nothing here imports torch."""
