@@ -1,24 +1,68 @@
 """Read text, and write files that are either whole or absent."""
 
+import io
 import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from respell.errors import RespellError
+from respell.errors import RespellError, require
+
+MAX_LINE = 10_000_000
+"""Characters in one line."""
+MAX_FILE = 1_000_000_000
+"""Bytes in a file that has to be read whole."""
+
+
+@contextmanager
+def decoding(name: object, encoding: str) -> Iterator[None]:
+    """Turn a failure to decode the file called `name` into a message that names the remedy."""
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise RespellError(f"{name}: unknown encoding {encoding!r}") from error
+    try:
+        yield
+    except UnicodeError as error:
+        raise RespellError(
+            f"{name}: not {encoding} text; name its encoding, such as cp1252, with the encoding option"
+        ) from error
+
+
+def require_size(name: object, size: int, limit: int = MAX_FILE) -> None:
+    require(size <= limit, f"{name}: larger than the limit of {limit // 10**6:,} MB; divide it into parts")
+
+
+def read_text(path: Path, encoding: str = "utf-8") -> str:
+    """A whole file, with its line ends as they are and without a byte order mark."""
+    require_size(path, path.stat().st_size)
+    with decoding(path, encoding):
+        return path.read_bytes().decode(encoding).removeprefix("\ufeff")
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
     """The lines of a text file, without line ends or a byte order mark."""
-    try:
-        text = path.read_text(encoding=encoding).removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise RespellError(
-            f"{path}: not {encoding} text; name its encoding with the encoding option"
-        ) from error
+    text = read_text(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
     return text.removesuffix("\n").split("\n") if text else []
+
+
+def stream_lines(stream: IO[bytes], name: object, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of a stream as they come, with their line ends and any byte order mark."""
+    with decoding(name, encoding):
+        text = io.TextIOWrapper(stream, encoding, newline="")
+        try:
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 2), ""), 1):
+                if len(line) > MAX_LINE and len(line.rstrip("\r\n")) > MAX_LINE:
+                    raise RespellError(
+                        f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters"
+                    )
+                yield line
+        finally:
+            if not stream.closed:
+                text.detach()
 
 
 @contextmanager

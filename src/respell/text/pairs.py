@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from respell.errors import RespellError, require
+from respell.text.delimited import Dialect
 from respell.text.files import read_lines, write_text
+from respell.text.tables import Column, parse_table, read_table
 
 
 class Pair(NamedTuple):
@@ -17,16 +19,42 @@ class Pair(NamedTuple):
     """Where the pair stands in its file, from 1."""
 
 
+COLUMNS = (
+    Column(
+        "source", ("src", "original", "orig", "raw", "historical", "diplomatic", "old", "input"), True, True
+    ),
+    Column(
+        "target",
+        (
+            "tgt",
+            "trg",
+            "normalized",
+            "normalised",
+            "normalization",
+            "normalisation",
+            "norm",
+            "reg",
+            "modern",
+            "standard",
+            "new",
+            "output",
+        ),
+        True,
+        True,
+    ),
+    Column("tag", ("collection", "corpus"), False, True),
+)
+
+
 def read_pairs(path: Path, encoding: str = "utf-8") -> list[Pair]:
-    """Read `source<TAB>target[<TAB>tag]` rows."""
-    pairs = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if line.strip():
-            cells = line.split("\t")
-            if len(cells) not in (2, 3):
-                raise RespellError(f"{path}, line {number}: expected source<TAB>target[<TAB>tag]")
-            pairs.append(Pair(cells[0], cells[1], "".join(cells[2:]), number))
-    return pairs
+    """Read `source, target[, tag]` rows from a table, with or without a header."""
+    rows = read_table(path, COLUMNS, encoding)
+    require(
+        len(rows) < 5
+        or not all(cells[0].isdigit() and cells[2] and not cells[1].isdigit() for _, cells in rows[1:]),
+        f"{path}: the first column holds only numbers; add a header that names the columns source and target",
+    )
+    return [Pair(source, target, tag, line) for line, (source, target, tag) in rows]
 
 
 def read_aligned(source: Path, target: Path, tag: str = "", encoding: str = "utf-8") -> list[Pair]:
@@ -39,5 +67,21 @@ def read_aligned(source: Path, target: Path, tag: str = "", encoding: str = "utf
 
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
-    """Write pairs so that `read_pairs` gives them back."""
-    write_text(path, "".join("\t".join(pair[:3] if pair.tag else pair[:2]) + "\n" for pair in pairs))
+    """Write plain TSV or, where `read_pairs` would not give that back, TSV with a header and quoted cells."""
+    rows = [pair[:3] for pair in pairs]
+    text = "".join("\t".join(row if row[2] else row[:2]) + "\n" for row in rows)
+    if not _reads_as(text, rows):
+        # The numbers keep a pair with two empty sides from being an empty row.
+        table = [("source", "target", "tag", "number"), *((*row, str(n)) for n, row in enumerate(rows, 1))]
+        dialect = Dialect("\t", quoted=True)
+        text = "".join("\t".join(dialect.cell(value, always=True) for value in row) + "\n" for row in table)
+    write_text(path, text)
+
+
+def _reads_as(text: str, rows: list[tuple[str, str, str]]) -> bool:
+    if text.startswith(("\ufeff", "PK\x03\x04")):
+        return False
+    try:
+        return [row.cells for row in parse_table(text, COLUMNS, "")] == rows
+    except RespellError:
+        return False

@@ -1,0 +1,143 @@
+"""Cut CSV and TSV into cells, keeping every character, so that a table can be written back as it came.
+
+The csv module cannot do that, and it cannot tell a spreadsheet's quoting from the quotation marks of a text.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from respell.errors import RespellError, require
+from respell.text.files import MAX_LINE
+
+NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+_OPENED = r'"(?:[^"]++|"")*+'
+_WRAPPED = re.compile(f'{_OPENED}"')
+
+
+class Dialect(NamedTuple):
+    separator: str
+    quoted: bool
+    """Whether quotation marks around a cell are syntax, or part of its text."""
+
+    def value(self, cell: str) -> str:
+        """The text that a cell stands for."""
+        if self.separator != "\t":
+            cell = cell.strip(" ")
+        if self.quoted and _WRAPPED.fullmatch(cell):
+            return cell[1:-1].replace('""', '"')
+        return cell
+
+    def cell(self, value: str, always: bool = False) -> str:
+        """The cell that stands for a text."""
+        if self.quoted and (always or any(mark in value for mark in (self.separator, '"', "\r", "\n"))):
+            return '"' + value.replace('"', '""') + '"'
+        return value
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+    """As they are written, with their quoting."""
+    end: str
+
+
+@cache
+def _patterns(separator: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """One that finds the cells of a record, and one for a record that stops inside a quoted cell."""
+    pad = "" if separator == "\t" else " *+"
+    closed = f'{pad}{_OPENED}"{pad}(?=[{separator}\r\n]|\\Z)'
+    bare = f"(?!{pad}{_OPENED}\\Z)[^{separator}\r\n]*+"
+    return (
+        re.compile(f"{separator}({closed}|[^{separator}\r\n]*+)"),
+        re.compile(f"(?:(?>{closed}|{bare}){separator})*+{pad}{_OPENED}"),
+    )
+
+
+def split_records(lines: Iterable[str], dialect: Dialect, name: object = "") -> Iterator[Record]:
+    """The records of lines that still have their line ends. A quoted cell may run over several lines."""
+    separator, quoted = dialect
+    cell, unfinished = _patterns(separator)
+    numbered = enumerate(lines, 1)
+    for number, text in numbered:
+        if not (quoted and '"' in text):
+            body = text.rstrip("\r\n")
+            yield Record(number, body.split(separator), text[len(body) :])
+            continue
+        unclosed = f"{name}, line {number}: a quotation mark opens a cell and none closes it"
+        line = text
+        while unfinished.fullmatch(line):
+            _, line = next(numbered, (0, ""))
+            require(line and len(text) <= MAX_LINE, unclosed)
+            text += line
+            line = '"' + line
+        body = text.rstrip("\r\n")
+        cells = cell.findall(separator + body)
+        require(separator.join(cells) == body, unclosed)
+        yield Record(number, cells, text[len(body) :])
+
+
+def _widths(rows: Iterable[Sequence[str]]) -> tuple[int, int, int]:
+    """The commonest number of cells, how many rows have it, and how many have not."""
+    widths = Counter(len(row) for row in rows if len(row) > 1 or row[0].strip())
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    return width, widths[width], widths.total() - widths[width]
+
+
+def _is_quoted(lines: Sequence[str], separator: str) -> bool:
+    """Whether a program that quotes cells could have written these lines, and had reason to."""
+    if not any('"' in line for line in lines):
+        return separator != "\t"
+    try:
+        rows = [record.cells for record in split_records(lines, Dialect(separator, True))]
+    except RespellError:
+        return False
+    width, _, ragged = _widths(rows)
+    cells = [cell for row in rows for cell in row if cell]
+    wrapped = [cell[1:-1] for cell in cells if _WRAPPED.fullmatch(cell)]
+    spanning = [cell for cell in wrapped if separator in cell]
+    words = [cell for row in rows if len(row) == width for cell in row if cell and not NUMBER.fullmatch(cell)]
+    if words and all(map(_WRAPPED.fullmatch, words)) and (width > 1 or not spanning):
+        return True
+    if spanning:
+        # Two stray marks look like one cell; then the table is more regular when read as it stands.
+        ragged_as_is = _widths(line.split(separator) for line in lines)[2]
+        suspect = separator == "\t" or any("\n" in cell or "\r" in cell for cell in spanning)
+        if ragged_as_is < ragged or (ragged_as_is == ragged and suspect):
+            return False
+    if separator != "\t":
+        return True
+    bare = "".join(cell for cell in cells if not _WRAPPED.fullmatch(cell))
+    if '"' in bare:
+        return False
+    if any(re.search('["\t\r\n]', cell) for cell in wrapped):
+        return True
+    # Excel also quotes every cell that holds a comma or a semicolon, depending on its locale.
+    return any(mark not in bare and all(mark in cell for cell in wrapped) for mark in ",;")
+
+
+def sniff(lines: Sequence[str], name: object, has_header: Callable[[list[list[str]]], bool]) -> Dialect:
+    """The dialect of a table: the one that shows its header, or else the one that gives even rows."""
+    head = lines[:500]
+    even = []
+    for separator in "\t;,":
+        dialect = Dialect(separator, _is_quoted(head, separator))
+        if not dialect.quoted and len(lines) > len(head):  # the head may end inside a cell
+            dialect = Dialect(separator, separator != "\t" and _is_quoted(lines, separator))
+        records = split_records(lines, dialect, name)
+        rows = [record.cells for record, _ in zip(records, head, strict=False)]
+        width, regular, ragged = _widths(rows)
+        if width > 1 and has_header([[dialect.value(cell) for cell in row] for row in rows]):
+            even = [(0, separator)]
+            break
+        if width > 1 and regular >= ragged:
+            even.append((-1 if separator == "\t" else ragged, separator))
+    even.sort()
+    require(
+        len(even) < 2 or even[0][0] < even[1][0],
+        f"{name}: both commas and semicolons divide the rows evenly; add a header row or use tabs",
+    )
+    separator = even[0][1] if even else "\t"
+    return Dialect(separator, _is_quoted(lines, separator))
