@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from respell.errors import RespellError, require
 from respell.text.delimited import Dialect
+from respell.text.documents.formats import EXTENSIONS
+from respell.text.documents.tei import read_regularized
 from respell.text.files import read_lines, write_text
 from respell.text.tables import Column, parse_table, read_table
 
@@ -47,7 +49,10 @@ COLUMNS = (
 
 
 def read_pairs(path: Path, encoding: str = "utf-8") -> list[Pair]:
-    """Read `source, target[, tag]` rows from a table, with or without a header."""
+    """Read `source, target[, tag]` rows from a table, with or without a header, or TEI's `orig` and `reg`."""
+    if EXTENSIONS.get(path.suffix.lower()) == "xml":
+        passages = read_regularized(path, None if encoding == "utf-8" else encoding)
+        return [Pair(source, target, "", line) for line, source, target in passages]
     rows = read_table(path, COLUMNS, encoding)
     require(
         len(rows) < 5

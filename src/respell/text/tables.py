@@ -27,6 +27,13 @@ class Column(NamedTuple):
     """Keep spaces around the text, and an apostrophe before `=`, `+`, `-` or `@`."""
 
 
+WORD_LIST = (
+    Column("token", ("word", "form", "type", "wordform")),
+    Column("frequency", ("freq", "count"), required=False),
+    Column("group", required=False),
+)
+
+
 class Row(NamedTuple):
     line: int
     """Where the row starts in its file or sheet, from 1."""

@@ -1,0 +1,70 @@
+"""Tell a file's format, and find the files of a folder."""
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from respell.errors import require
+from respell.text.documents.columns import read_column
+from respell.text.documents.jsonl import read_jsonl
+from respell.text.documents.parts import Options, Parts, Source
+from respell.text.documents.plain import read_plain
+from respell.text.documents.tei import read_xml
+from respell.text.documents.tokens import read_conllu, read_tokens
+
+READERS: dict[str, Callable[[Source, Options], Parts]] = {
+    "text": read_plain,
+    "xml": read_xml,
+    "tei": read_xml,
+    "conllu": read_conllu,
+    "tokens": read_tokens,
+    "csv": read_column,
+    "tsv": read_column,
+    "jsonl": read_jsonl,
+}
+EXTENSIONS = {
+    **dict.fromkeys((".txt", ".text", ".md", ".raw"), "text"),
+    **dict.fromkeys((".xml", ".tei", ".xhtml", ".html", ".htm"), "xml"),
+    **dict.fromkeys((".conllu", ".conll"), "conllu"),
+    **dict.fromkeys((".vrt", ".vert", ".tokens"), "tokens"),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
+    **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
+}
+_UNREADABLE = (".doc", ".docx", ".gz", ".json", ".ods", ".odt", ".pdf", ".rtf", ".xls", ".xlsx", ".zip")
+_XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml\s|!DOCTYPE\s|TEI[\s>.]|teiCorpus[\s>])")
+_CONLLU = re.compile(rb"(?:\xef\xbb\xbf)?(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n")
+_JSONL = re.compile(rb'(?:\xef\xbb\xbf)?\{\s*"[^"\n]*"\s*:')
+
+
+def format_of(name: str, head: bytes, options: Options) -> str:
+    """The format that was asked for, or that the extension tells, or that the first bytes plainly show."""
+    if options.format:
+        require(
+            options.format in READERS, f"unknown format {options.format!r}; choose from {', '.join(READERS)}"
+        )
+        return options.format
+    suffix = Path(name).suffix.lower()
+    require(
+        suffix not in _UNREADABLE,
+        f"{name}: cannot read {suffix} files; save it as text, XML, CSV or JSON Lines, or name its format",
+    )
+    if suffix in EXTENSIONS:
+        return EXTENSIONS[suffix]
+    signs = {"xml": _XML, "conllu": _CONLLU, "jsonl": _JSONL}
+    return next((format for format, sign in signs.items() if sign.match(head)), "text")
+
+
+def files_in(folder: Path, extensions: Collection[str] | None) -> tuple[list[Path], list[Path]]:
+    """The files below a folder that have one of the extensions, and the others. Hidden files are neither."""
+
+    def in_page_order(path: Path) -> list[str]:
+        return [re.sub(r"\d+", lambda number: number[0].zfill(20), part) for part in path.parts]
+
+    known: list[Path] = []
+    others: list[Path] = []
+    for path in sorted(folder.rglob("*"), key=in_page_order):
+        if path.is_file() and not any(
+            part.startswith((".", "~$")) for part in path.relative_to(folder).parts
+        ):
+            (known if extensions is None or path.suffix.lower() in extensions else others).append(path)
+    return known, others

@@ -1,0 +1,72 @@
+"""What every format's reader takes and gives."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO, NamedTuple
+
+from respell.text.analysis import Analysis
+from respell.text.files import stream_lines
+from respell.text.spans import Span
+
+BOM = "\ufeff"
+SKIPPED = frozenset(
+    {"teiHeader", "note", "foreign", "orig", "reg"}
+    | {"binaryObject", "code", "egXML", "facsimile", "formula", "standOff"}
+    | {"math", "Metadata", "script", "style", "svg"}
+)
+"""XML elements that are left alone by default."""
+
+
+@dataclass(frozen=True)
+class Options:
+    format: str | None = None
+    """By default, a file's extension tells."""
+    encoding: str | None = None
+    """By default UTF-8, or what an XML file declares."""
+    column: str = "text"
+    """The column of a table, by name or number, or the field of JSON Lines."""
+    into: str | None = None
+    """A new column, field or MISC attribute for the result, which leaves the original in place."""
+    skip: frozenset[str] = SKIPPED
+    choice: bool = False
+    """Write changed words of XML as `<choice><orig/><reg/></choice>`."""
+
+
+class Part(NamedTuple):
+    """Text to normalize, and how to write the stretch of the file that holds it."""
+
+    line: int
+    text: str
+    render: Callable[[Analysis], str]
+    by_word: bool = False
+    """Whether `render` needs the words of the analysis, which cost more than its target alone."""
+    fixed: Sequence[Span] = ()
+    """Stretches of the text that are there as context, and that the model has no say in."""
+
+
+Parts = Iterator[Part | str | Callable[[], str]]
+"""A file in order. A string is written as it is; a function is called once all before it is rendered."""
+
+
+@dataclass
+class Source:
+    stream: IO[bytes]
+    name: str
+    encoding: str = "utf-8"
+    """A reader that learns the encoding from the file sets this before its first part."""
+
+    def lines(self) -> tuple[str, Iterator[str]]:
+        """The byte order mark, if there is one, and the lines with their line ends."""
+        lines = stream_lines(self.stream, self.name, self.encoding)
+        first = next(lines, "")
+
+        def rest() -> Iterator[str]:
+            yield from filter(None, [first.removeprefix(BOM)])
+            yield from lines
+
+        return BOM * first.startswith(BOM), rest()
+
+
+def split_end(line: str) -> tuple[str, str]:
+    body = line.rstrip("\r\n")
+    return body, line[len(body) :]

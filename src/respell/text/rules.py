@@ -1,0 +1,142 @@
+"""The editor's decisions, which outrank any model."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from respell.errors import RespellError, require
+from respell.text.analysis import Alternative, Analysis, Word
+from respell.text.pairs import read_pairs
+from respell.text.spans import Span, impose, rebuild, texts
+from respell.text.tables import WORD_LIST, read_table
+
+_ADDRESS = re.compile(
+    r"""(?:
+        (?<![a-z0-9])(?:[a-z][a-z0-9+]{1,15}://|www\.|(?:doi|urn|mailto|ark):(?=[\w/]))
+        [^\s<>"«»“”]*[^\s<>"«»“”‘’'.,;:!?)\]]
+      | (?<![\w.+%-])[\w.+%-]++@[\w-]++(?:\.[\w-]++)+
+      | \b10\.\d{4,9}/[^\s<>"]*\w
+      | (?<![\w.-])(?:[a-z0-9-]++\.)+(?-i:org|edu|gov|info|com|net)\b(?:/[^\s<>"]*[\w/])?
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# Every address holds one of these, and looking for them is several times cheaper.
+_ADDRESS_SIGN = re.compile(r"[@:.][^\s.]")
+_TOKEN = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff])+|\S")
+
+
+def _key(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _capital(text: str) -> str:
+    return text[:1].title() + text[1:]
+
+
+class Rules:
+    """What must stay and what must change, whatever the model says.
+
+    `keep` and `replace` match whole words or phrases, as written, capitalized or in capitals. Matches of
+    the regular expressions in `patterns` pass through, and so do URLs and e-mail addresses. A word whose
+    confidence is below `threshold` keeps its original spelling.
+    """
+
+    def __init__(
+        self,
+        keep: Iterable[str] = (),
+        replace: Mapping[str, str] | None = None,
+        patterns: Iterable[str] = (),
+        addresses: bool = True,
+        threshold: float = 0.0,
+    ) -> None:
+        require(0 <= threshold <= 1, f"the confidence threshold must be from 0 to 1, not {threshold}")
+        require(not isinstance(keep, str) and not isinstance(patterns, str), "keep and patterns take lists")
+        self.threshold = threshold
+        self.addresses = addresses
+        try:
+            self.patterns = [re.compile(pattern) for pattern in patterns]
+        except re.error as error:
+            raise RespellError(f"the pattern {error.pattern!r} is no regular expression: {error}") from error
+        # None stands for "as it is written", which leaves a word's accents composed or not.
+        listed: dict[str, str | None] = dict.fromkeys(map(_key, keep))
+        for source, target in (replace or {}).items():
+            source, target = _key(source), _key(target)
+            require(source and target, f"the replacement of {source!r} by {target!r} has an empty side")
+            require(
+                listed.get(source, target) == target or source == target,
+                f"{source!r} is both on the keep-list and among the replacements",
+            )
+            listed[source] = target
+        listed.pop("", None)
+        self._listed: dict[str, str | None] = {}
+        for case in (str.upper, _capital, str):
+            self._listed |= {case(source): target and case(target) for source, target in listed.items()}
+        self._reach: dict[str, int] = {}  # by first token, the most tokens in an entry
+        for entry in self._listed:
+            tokens = _TOKEN.findall(entry)
+            self._reach[tokens[0]] = max(len(tokens), self._reach.get(tokens[0], 0))
+
+    def affects(self, line: str) -> bool:
+        """False if `apply` would leave any analysis of the line as it is."""
+        if self.threshold or any(pattern.search(line) for pattern in self.patterns):
+            return True
+        if self.addresses and _ADDRESS_SIGN.search(line) and _ADDRESS.search(line):
+            return True
+        return bool(self._reach) and any(_key(token) in self._reach for token in _TOKEN.findall(line))
+
+    def apply(self, analysis: Analysis) -> Analysis:
+        """The analysis under these rules. A word that a rule decides has confidence 1."""
+        if not self.affects(analysis.source):
+            return analysis
+        if self.threshold:
+            analysis = rebuild(analysis.source, (self._sure(analysis, word) for word in analysis.words))
+        passed = list(self._passed(analysis.source))
+        return impose(analysis, sorted([*passed, *self._entries(analysis.source, passed)]))
+
+    def _sure(self, analysis: Analysis, word: Word) -> tuple[Word, str]:
+        source, target = texts(analysis, word)
+        if word.confidence >= self.threshold or source == target:
+            return word, target
+        others = (other for other in word.alternatives if other.text != source)
+        return word._replace(alternatives=(Alternative(target, word.confidence), *others)), source
+
+    def _passed(self, line: str) -> Iterator[Span]:
+        patterns = [*self.patterns, _ADDRESS] if self.addresses else self.patterns
+        reached = 0
+        for start, end in sorted(match.span() for pattern in patterns for match in pattern.finditer(line)):
+            start = max(start, reached)
+            if start < end:
+                yield Span(start, end, line[start:end])
+                reached = end
+
+    def _entries(self, line: str, passed: list[Span]) -> Iterator[Span]:
+        """The longest entry at each place, outside what passes through."""
+        taken = {position for span in passed for position in range(span.start, span.end)}
+        tokens = list(_TOKEN.finditer(line)) if self._reach else []
+        reached = 0
+        for index, token in enumerate(tokens):
+            start = token.start()
+            reach = self._reach.get(_key(token[0]), 0) if start >= reached else 0
+            for last in reversed(tokens[index : index + reach]):
+                text = line[start : last.end()]
+                if _key(text) in self._listed and taken.isdisjoint(range(start, last.end())):
+                    yield Span(start, last.end(), self._listed[_key(text)] or text)
+                    reached = last.end()
+                    break
+
+
+def read_keep_list(path: Path, encoding: str = "utf-8") -> list[str]:
+    """Words or phrases, one a row. A word list with frequencies will do."""
+    return [row.cells[0] for row in read_table(path, WORD_LIST, encoding)]
+
+
+def read_replacements(path: Path, encoding: str = "utf-8") -> dict[str, str]:
+    """A table of pairs, in which no source has two targets."""
+    replacements: dict[str, str] = {}
+    for pair in read_pairs(path, encoding):
+        source, target = _key(pair.source), _key(pair.target)
+        require(source and target, f"{path}, line {pair.line}: a replacement needs both of its sides")
+        earlier = replacements.setdefault(source, target)
+        require(earlier == target, f"{path}, line {pair.line}: {source!r} is already replaced by {earlier!r}")
+    return replacements

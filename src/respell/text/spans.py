@@ -1,0 +1,109 @@
+"""Relate stretches of a source, which need not be whole words, to what they became."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from respell.text.align import align_characters
+from respell.text.analysis import Analysis, Word
+
+_EDGES = re.compile(r"(\W*+)(.*\w[\u0300-\u036f]*|)(\W*)", re.DOTALL)
+
+
+class Span(NamedTuple):
+    """A stretch of a source, and the text that it must become."""
+
+    start: int
+    end: int
+    text: str
+
+
+def texts(analysis: Analysis, word: Word) -> tuple[str, str]:
+    """A word's source and target."""
+    return analysis.source[slice(*word.source_span)], analysis.target[slice(*word.target_span)]
+
+
+def _edits(source: str, target: str) -> list[str]:
+    """What each character becomes, with the punctuation around a word aligned apart from its letters."""
+    ours, theirs = _EDGES.fullmatch(source), _EDGES.fullmatch(target)
+    if ours and theirs and all(a or not b for a, b in zip(ours.groups(), theirs.groups(), strict=True)):
+        return [
+            edit
+            for pair in zip(ours.groups(), theirs.groups(), strict=True)
+            for edit in align_characters(*pair)
+        ]
+    return align_characters(source, target)
+
+
+def distribute(analysis: Analysis, pieces: Iterable[str]) -> list[str]:
+    """What each piece became. The pieces join to the source, and the results join to the target."""
+    edits = list(analysis.source)
+    pieces = list(pieces)
+    cuts = [0, *accumulate(map(len, pieces))]
+    if analysis.source == analysis.target:
+        return pieces
+    marks = set(cuts)
+    for word in analysis.words:
+        source, target = texts(analysis, word)
+        if source != target:
+            start, end = word.source_span
+            whole = marks.isdisjoint(range(start + 1, end))
+            edits[start:end] = [target, *[""] * (len(source) - 1)] if whole else _edits(source, target)
+    return ["".join(edits[start:end]) for start, end in pairwise(cuts)]
+
+
+def rebuild(source: str, words: Iterable[tuple[Word, str]]) -> Analysis:
+    """An analysis in which each word has the given target."""
+    parts, placed = [], []
+    position = length = 0
+    for word, target in words:
+        start, end = word.source_span
+        parts += [source[position:start], target]
+        length += start - position + len(target)
+        placed.append(word._replace(target_span=(length - len(target), length)))
+        position = end
+    return Analysis(source, "".join(parts) + source[position:], tuple(placed))
+
+
+def impose(analysis: Analysis, spans: Sequence[Span]) -> Analysis:
+    """Overrule the model on spans, in order and apart. The rest of a word stays the model's."""
+    if not spans:
+        return analysis
+    line = analysis.source
+    waiting = list(reversed(spans))
+    words = list(reversed(analysis.words))
+    results = []
+    while words:
+        word = words.pop()
+        source, target = texts(analysis, word)
+        start, end = word.source_span
+        while waiting and waiting[-1].end <= start:
+            waiting.pop()
+        if not waiting or waiting[-1].start >= end:
+            results.append((word, target))
+            continue
+        # Where the model joined a ruled word to its neighbour, the join is undone with the rest.
+        edits = list(source) if len(source.split()) > 1 else _edits(source, target)
+        free = list(source)
+        while waiting and waiting[-1].start < end:
+            span = waiting[-1]
+            kept = span.text == line[span.start : span.end]
+            while not kept and span.end > end:  # a replacement of several words makes them one
+                reach = words.pop().source_span[1] if words else span.end
+                edits += line[end:reach]
+                free += line[end:reach]
+                end = reach
+            first, last = max(span.start, start) - start, min(span.end, end) - start
+            text = line[start + first : start + last] if kept else span.text
+            # A space that the model put at the edge of the span parts it from the rest of the word.
+            before = " " if first and edits[first].startswith(" ") else ""
+            after = " " if start + last < end and edits[last - 1].endswith(" ") else ""
+            edits[first:last] = [before + text + after, *[""] * (last - first - 1)]
+            free[first:last] = [""] * (last - first)
+            if span.end > end:
+                break
+            waiting.pop()
+        confidence = word.confidence if any(map(str.isalpha, free)) else 1.0
+        results.append((Word((start, end), word.target_span, confidence), "".join(edits)))
+    return rebuild(line, results)
