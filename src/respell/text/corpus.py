@@ -10,7 +10,7 @@ from respell.text.delimited import NUMBER
 from respell.text.documents.formats import EXTENSIONS, READERS, files_in, format_of
 from respell.text.documents.layout import alto_lines, page_lines
 from respell.text.documents.markup import local, read_events
-from respell.text.documents.parts import SKIPPED, Options, Part, Source
+from respell.text.documents.parts import SKIPPED, TEXT_COLUMN, Options, Part, Source
 from respell.text.documents.passages import PassageReader
 from respell.text.documents.tei import fixed_spans, read_xml
 from respell.text.tables import WORD_LIST, Column, fold, read_table
@@ -39,9 +39,9 @@ def read_document(
 
     Lines keep their line-end hyphens. `column` names the text in a table or in JSON Lines.
     """
-    options = Options(format, None if encoding == "utf-8" else encoding, str(column or Options.column))
+    options = Options(format, None if encoding == "utf-8" else encoding, column=column and str(column))
     if path.suffix.lower() == ".xlsx":
-        rows = read_table(path, [Column(options.column, verbatim=True)], headerless=False)
+        rows = read_table(path, [Column(options.column or TEXT_COLUMN, verbatim=True)], headerless=False)
         yield from (line for row in rows for line in row.cells[0].splitlines())
         return
     with path.open("rb") as stream:

@@ -7,12 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from respell.errors import RespellError, require
 from respell.text.files import MAX_LINE
 
 NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+_HEAD = 500
 _OPENED = r'"(?:[^"]++|"")*+'
 _WRAPPED = re.compile(f'{_OPENED}"')
 
@@ -120,24 +122,31 @@ def _is_quoted(lines: Sequence[str], separator: str) -> bool:
 
 def sniff(lines: Sequence[str], name: object, has_header: Callable[[list[list[str]]], bool]) -> Dialect:
     """The dialect of a table: the one that shows its header, or else the one that gives even rows."""
-    head = lines[:500]
+    head = lines[:_HEAD]
     even = []
+    one_column = False
     for separator in "\t;,":
-        dialect = Dialect(separator, _is_quoted(head, separator))
-        if not dialect.quoted and len(lines) > len(head):  # the head may end inside a cell
-            dialect = Dialect(separator, separator != "\t" and _is_quoted(lines, separator))
-        records = split_records(lines, dialect, name)
-        rows = [record.cells for record, _ in zip(records, head, strict=False)]
+        # The head may end inside a quoted cell, which only the rest can show.
+        quoted = _is_quoted(head, separator) or (
+            sum(line.count('"') for line in head) % 2 == 1 and _is_quoted(lines, separator)
+        )
+        dialect = Dialect(separator, quoted)
+        rows = [record.cells for record in islice(split_records(lines, dialect, name), _HEAD // 5)]
+        values = [[dialect.value(cell) for cell in row] for row in rows]
+        # A header of one cell says nothing of the separator, so such rows are masked.
+        if has_header([row if len(row) > 1 else ["." * bool(row[0].strip())] for row in values]):
+            return Dialect(separator, _is_quoted(lines, separator))
+        one_column = one_column or has_header(values)
         width, regular, ragged = _widths(rows)
-        if width > 1 and has_header([[dialect.value(cell) for cell in row] for row in rows]):
-            even = [(0, separator)]
-            break
         if width > 1 and regular >= ragged:
             even.append((-1 if separator == "\t" else ragged, separator))
-    even.sort()
+    even = [] if one_column else sorted(even)
     require(
         len(even) < 2 or even[0][0] < even[1][0],
         f"{name}: both commas and semicolons divide the rows evenly; add a header row or use tabs",
     )
     separator = even[0][1] if even else "\t"
+    if not even and str(name).lower().endswith(".csv") and _is_quoted(lines, ","):
+        records = split_records(lines, Dialect(",", True), name)
+        separator = "," if all(len(record.cells) == 1 for record in records) else separator
     return Dialect(separator, _is_quoted(lines, separator))

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from respell.errors import RespellError, require
 from respell.text.analysis import Analysis
 from respell.text.delimited import Dialect, Record, split_records
-from respell.text.documents.parts import Options, Part, Parts, Source
+from respell.text.documents.parts import TEXT_COLUMN, Options, Part, Parts, Source
 from respell.text.tables import HEADER_ROWS, Column, find_header, fold, missing_header, sniff_table
 
 SAMPLE = 2_000_000
@@ -46,20 +46,21 @@ def read_column(source: Source, options: Options) -> Parts:
         marks += line.count('"')
         if size > SAMPLE * (1 + marks % 2):  # an odd count means that a quoted cell is still open
             break
-    columns = [Column(options.column)]
+    column = options.column or TEXT_COLUMN
+    columns = [Column(column)]
     dialect = sniff_table(sample, columns, source.name)
     records = split_records(chain(sample, lines), dialect, source.name)
     head = list(islice(records, HEADER_ROWS))
     rows = [[dialect.value(cell) for cell in record.cells] for record in head]
-    if options.column.isdecimal():
-        start, at, width = 0, int(options.column) - 1, max(map(len, rows), default=1)
-        require(not rows or 0 <= at < width, f"{source.name}: no column {options.column}; it has {width}")
+    if column.isdecimal():
+        start, at, width = 0, int(column) - 1, max(map(len, rows), default=1)
+        require(not rows or 0 <= at < width, f"{source.name}: no column {column}; it has {width}")
     elif header := find_header(rows, columns):
         start, names = header.row + 1, rows[header.row]
         width = len(names)
-        exact = [index for index, name in enumerate(names) if name == options.column]
-        alike = exact or [index for index, name in enumerate(names) if fold(name) == fold(options.column)]
-        require(len(alike) == 1, f"{source.name}: two columns are named {options.column!r}")
+        exact = [index for index, name in enumerate(names) if name == column]
+        alike = exact or [index for index, name in enumerate(names) if fold(name) == fold(column)]
+        require(len(alike) == 1, f"{source.name}: two columns are named {column!r}")
         require(options.into not in names, f"{source.name}: there is a column {options.into!r} already")
         at = alike[0]
         yield from (_join(record, dialect) for record in head[: header.row])
@@ -75,6 +76,6 @@ def read_column(source: Source, options: Options) -> Parts:
             )
         if at < len(record.cells) and any(record.cells):
             render = partial(_render, record, dialect, at, width, bool(options.into))
-            yield Part(record.line, dialect.value(record.cells[at]), render)
+            yield Part(record.line, dialect.value(record.cells[at]), render, bulk=4 * width)
         else:
             yield _join(record, dialect)

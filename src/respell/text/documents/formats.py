@@ -11,6 +11,7 @@ from respell.text.documents.parts import Options, Parts, Source
 from respell.text.documents.plain import read_plain
 from respell.text.documents.tei import read_xml
 from respell.text.documents.tokens import read_conllu, read_tokens
+from respell.text.tables import fold
 
 READERS: dict[str, Callable[[Source, Options], Parts]] = {
     "text": read_plain,
@@ -37,7 +38,10 @@ _JSONL = re.compile(rb'(?:\xef\xbb\xbf)?\{\s*"[^"\n]*"\s*:')
 
 
 def format_of(name: str, head: bytes, options: Options) -> str:
-    """The format that was asked for, or that the extension tells, or that the first bytes plainly show."""
+    """The format that was asked for, or that the extension tells, or that the first bytes plainly show.
+
+    What is left is plain text or, if a column was asked for, a table.
+    """
     if options.format:
         require(
             options.format in READERS, f"unknown format {options.format!r}; choose from {', '.join(READERS)}"
@@ -48,10 +52,15 @@ def format_of(name: str, head: bytes, options: Options) -> str:
         suffix not in _UNREADABLE,
         f"{name}: cannot read {suffix} files; save it as text, XML, CSV or JSON Lines, or name its format",
     )
+    if options.column and EXTENSIONS.get(suffix) == "text":  # spreadsheets save TSV as .txt
+        cells = re.split(r"[\t,;\r\n]", head[:2000].decode(options.encoding or "utf-8", "ignore"))
+        named = b"\t" in head if options.column.isdecimal() else fold(options.column) in map(fold, cells)
+        return "csv" if named else "text"
     if suffix in EXTENSIONS:
         return EXTENSIONS[suffix]
     signs = {"xml": _XML, "conllu": _CONLLU, "jsonl": _JSONL}
-    return next((format for format, sign in signs.items() if sign.match(head)), "text")
+    shown = (format for format, sign in signs.items() if sign.match(head))
+    return next(shown, "csv" if options.column else "text")
 
 
 def files_in(folder: Path, extensions: Collection[str] | None) -> tuple[list[Path], list[Path]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from respell.errors import RespellError, require
 from respell.text.analysis import Analysis
-from respell.text.documents.parts import Options, Part, Parts, Source
+from respell.text.documents.parts import TEXT_COLUMN, Options, Part, Parts, Source
 from respell.text.documents.tokens import Token, sentence
 from respell.text.tables import fold
 
@@ -59,7 +59,7 @@ def read_jsonl(source: Source, options: Options) -> Parts:
             raise RespellError(f"{place}: not JSON: {getattr(error, 'msg', error)}") from error
         require(isinstance(record, dict), f"{place}: expected one JSON object a line")
         require(options.into not in record, f"{place}: there is a field {options.into!r} already")
-        key = options.column
+        key = options.column or TEXT_COLUMN
         if key not in record:
             key = next((name for name in record if fold(name) == fold(key)), key)
         found, records = found or key in record, records + 1
@@ -70,7 +70,7 @@ def read_jsonl(source: Source, options: Options) -> Parts:
         value = record.get(key)
         write = partial(_write, line, key, value, options.into)
         if isinstance(value, str):
-            yield Part(number, value, partial(_render, write))
+            yield Part(number, value, partial(_render, write), bulk=len(line) // 8)
         elif isinstance(value, list) and all(isinstance(token, str) for token in value):
             yield sentence(number, [Token(token) for token in value], write)
         else:

@@ -9,6 +9,7 @@ from respell.text.files import stream_lines
 from respell.text.spans import Span
 
 BOM = "\ufeff"
+TEXT_COLUMN = "text"
 SKIPPED = frozenset(
     {"teiHeader", "note", "foreign", "orig", "reg"}
     | {"binaryObject", "code", "egXML", "facsimile", "formula", "standOff"}
@@ -23,8 +24,10 @@ class Options:
     """By default, a file's extension tells."""
     encoding: str | None = None
     """By default UTF-8, or what an XML file declares."""
-    column: str = "text"
-    """The column of a table, by name or number, or the field of JSON Lines."""
+    output_encoding: str | None = None
+    """By default that of the input. XML always keeps its own."""
+    column: str | None = None
+    """The column of a table, by name or number, or the field of JSON Lines. By default, `text`."""
     into: str | None = None
     """A new column, field or MISC attribute for the result, which leaves the original in place."""
     skip: frozenset[str] = SKIPPED
@@ -42,6 +45,8 @@ class Part(NamedTuple):
     """Whether `render` needs the words of the analysis, which cost more than its target alone."""
     fixed: Sequence[Span] = ()
     """Stretches of the text that are there as context, and that the model has no say in."""
+    bulk: int = 0
+    """Roughly how much else, in characters, is held in memory until the part is written."""
 
 
 Parts = Iterator[Part | str | Callable[[], str]]

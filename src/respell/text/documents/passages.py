@@ -55,6 +55,8 @@ class Piece:
     parent: str = ""
     fixed: bool = False
     """Whether it is only context."""
+    more: "list[Piece] | None" = None
+    """For white space, the rest of the white space between the same two words."""
 
 
 class Passage(NamedTuple):
@@ -90,8 +92,12 @@ class _Flow:
     hyphen: bool = False
     regularized: bool = False
 
-    def part_words(self) -> None:
-        self.space = self.space or Piece("", "other")
+    def part_words(self, space: Piece | None = None) -> None:
+        if not (self.space and self.space.raw):
+            self.space = space or Piece("", "other")
+        elif space:
+            self.space.more = self.space.more or []
+            self.space.more.append(space)
 
     def break_line(self, breaks: str | None) -> None:
         self.hyphen = breaks != "yes" and len(self.shown) > 1 and self.shown[-1].text in _HYPHENS
@@ -233,7 +239,7 @@ class PassageReader:
                 piece.text, element.mixed = text, True
                 self.flows[-1].show(piece, event.line)
             elif local(element.name) not in _WRAPPERS:
-                flow.space = flow.space if flow.space and flow.space.raw else piece
+                flow.part_words(piece)
             self.pieces.append(piece)
         require(
             self.flows[-1].length <= MAX_LINE,

@@ -25,13 +25,16 @@ def read_xml(source: Source, options: Options) -> Parts:
             require(not is_alto, f"{source.name}: ALTO can be read as a corpus, but not normalized in place")
             yield event
 
+    pending = False
     for passage in PassageReader(source.name, options.skip).read(events()):
         if passage.shown:
             render = partial(_render, passage, options.choice, source.encoding)
-            yield Part(passage.line, passage.text, render, True, fixed_spans(passage))
+            yield Part(passage.line, passage.text, render, True, fixed_spans(passage), len(passage.pieces))
+            pending = not passage.pieces
         elif passage.pieces:
             # An aside among these pieces is rewritten only when its own part is rendered.
-            yield partial(_join, passage.pieces)
+            yield partial(_join, passage.pieces) if pending else _join(passage.pieces)
+            pending = False
 
 
 def fixed_spans(passage: Passage) -> list[Span]:
@@ -72,6 +75,9 @@ def _render(passage: Passage, choice: bool, encoding: str, analysis: Analysis) -
             for piece, text in zip(passage.shown, spelled, strict=True):
                 if text != piece.text and (piece.raw or text.strip()):
                     _rewrite(piece, text, encoding)
+                if piece.more and " " not in text:
+                    for space in piece.more:
+                        space.raw = ""
     return _join(passage.pieces)
 
 

@@ -1,0 +1,156 @@
+"""Normalize documents: gather their parts into large batches, and write the results in order."""
+
+import io
+import json
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from respell.errors import RespellError, require
+from respell.text.analysis import Analysis, Analyzer
+from respell.text.documents.formats import READERS, format_of
+from respell.text.documents.parts import BOM, Options, Part, Source
+from respell.text.documents.plain import read_plain
+from respell.text.documents.streams import Output, Watched
+from respell.text.documents.tei import read_xml
+from respell.text.spans import impose, texts
+
+BATCH = 190_000
+"""Characters that go to the model at once."""
+_OVERHEAD = 8  # what a part counts for beside its text, so that a file of empty lines is batched too
+
+
+class Job(NamedTuple):
+    source: Path | IO[bytes]
+    target: Path | IO[bytes]
+
+
+class _Document(NamedTuple):
+    source: Source
+    output: Output
+    encoding: str | None
+    """None for that of the source."""
+    errors: str
+    parts: list[Part | str | Callable[[], str]]
+
+
+def alignment_of(analysis: Analysis) -> dict[str, Any]:
+    """An analysis as plain data. Spans count Unicode code points, and leave out their end."""
+    words = [
+        dict(
+            zip(("source", "target"), texts(analysis, word), strict=True),
+            source_span=word.source_span,
+            target_span=word.target_span,
+            confidence=round(word.confidence, 4),
+            alternatives=[{"text": text, "probability": round(p, 4)} for text, p in word.alternatives],
+        )
+        for word in analysis.words
+    ]
+    return {"source": analysis.source, "target": analysis.target, "words": words}
+
+
+class _Rewriter:
+    """Batches run across files, so that a folder of short pages is as fast as one long file."""
+
+    def __init__(self, analyzer: Analyzer, options: Options, alignment: Output | None) -> None:
+        self.analyzer, self.options, self.alignment = analyzer, options, alignment
+        self.open: deque[_Document] = deque()
+        self.reading: _Document | None = None
+        self.last: _Document | None = None
+        self.size = 0
+
+    def read(self, job: Job, alone: bool, advance: Callable[[int], object]) -> None:
+        name = str(job.source) if isinstance(job.source, Path) else "<stdin>"
+        with job.source.open("rb") if isinstance(job.source, Path) else nullcontext(job.source) as raw:
+            stream = io.BufferedReader(Watched(raw, advance, self.flush), 1 << 16)
+            reader = READERS[format_of(name, stream.peek(), self.options)]
+            if alone and reader is read_plain:
+                asked = self.options.column or self.options.into or self.options.choice
+                require(not asked, f"{name}: reads as plain text, without columns or markup; name its format")
+            source = Source(stream, name, self.options.encoding or "utf-8")
+            # XML declares its encoding, and has references for the characters that this lacks.
+            writing = (
+                (None, "xmlcharrefreplace")
+                if reader is read_xml
+                else (self.options.output_encoding, "strict")
+            )
+            self.reading = document = _Document(source, Output(job.target), *writing, [])
+            self.open.append(document)
+            for part in reader(source, self.options):
+                document.parts.append(part)
+                self.size += _OVERHEAD + _weight(part)
+                if self.size >= BATCH:
+                    self.flush()
+        self.reading = None
+
+    def flush(self) -> None:
+        parts = [part for document in self.open for part in document.parts if isinstance(part, Part)]
+        by_word = [part.text for part in parts if part.by_word or self.alignment]
+        whole = [part.text for part in parts if not (part.by_word or self.alignment)]
+        analyses = iter(self.analyzer.analyze(by_word) if by_word else ())
+        targets = iter(self.analyzer.normalize(whole) if whole else ())
+        self.size = 0
+        for document in list(self.open):
+            written, records = [], []
+            for part in document.parts:
+                if not isinstance(part, Part):
+                    written.append(part if isinstance(part, str) else part())
+                    continue
+                if part.by_word or self.alignment:
+                    analysis = impose(next(analyses), part.fixed)
+                else:
+                    analysis = Analysis(part.text, next(targets), ())
+                written.append(part.render(analysis))
+                if self.alignment:
+                    record = {"file": document.source.name, "line": part.line, **alignment_of(analysis)}
+                    records.append(json.dumps(record, ensure_ascii=False) + "\n")
+            document.parts.clear()
+            if self.alignment:
+                self.alignment.write("".join(records), errors="backslashreplace")
+            self._write(document, "".join(written))
+
+    def _write(self, document: _Document, text: str) -> None:
+        output, encoding = document.output, document.encoding or document.source.encoding
+        # Files that share a stream must not run into one another.
+        if text and self.last and self.last.output is not output and self.last.output.target is output.target:
+            text = "\n" * (not self.last.output.ends_line) + text.removeprefix(BOM)
+        self.last = document if text else self.last
+        try:
+            output.write(text, encoding, document.errors)
+        except RespellError as error:
+            raise RespellError(f"{document.source.name}: {error}") from error
+        if document is not self.reading:
+            output.close()
+            self.open.popleft()
+
+
+def _weight(part: Part | str | Callable[[], str]) -> int:
+    if isinstance(part, Part):
+        return len(part.text) + part.bulk
+    return len(part) if isinstance(part, str) else 0
+
+
+def normalize_documents(
+    analyzer: Analyzer,
+    jobs: Sequence[Job | tuple[Path, Path]],
+    options: Options | None = None,
+    alignment: Path | IO[bytes] | None = None,
+    advance: Callable[[int], object] = int,
+) -> None:
+    """Write each job's source, normalized, to its target; a file appears whole or not at all.
+
+    `alignment` gets one JSON object per line, paragraph, sentence or cell. `advance` is told of bytes read.
+    """
+    rewriter = _Rewriter(analyzer, options or Options(), Output(alignment) if alignment else None)
+    try:
+        for source, target in jobs:
+            rewriter.read(Job(source, target), len(jobs) == 1, advance)
+        rewriter.flush()
+    except BaseException as error:
+        for output in filter(None, [rewriter.alignment, *(document.output for document in rewriter.open)]):
+            output.discard(error)
+        raise
+    if rewriter.alignment:
+        rewriter.alignment.close()

@@ -1,0 +1,92 @@
+"""Where documents come from and go to: pipes that may stall, and files that are whole or absent."""
+
+import codecs
+import io
+import os
+import select
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from respell.errors import RespellError
+from respell.text.files import atomic
+
+PATIENCE = 0.05
+"""Seconds that text may wait for more input, to fill a batch."""
+
+
+class Watched(io.RawIOBase):
+    """A stream that reports how much was read, and calls `stalled` before it waits long for a pipe."""
+
+    def __init__(self, stream: Any, advance: Callable[[int], object], stalled: Callable[[], None]) -> None:
+        self.stream, self.advance, self.stalled = stream, advance, stalled
+        self.waited = 0.0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if (self.stream.isatty() or not self.stream.seekable()) and not self._ready():
+            self.stalled()
+            self.waited = 0.0
+        data = self.stream.read1(len(buffer))
+        buffer[: len(data)] = data
+        self.advance(len(data))
+        return len(data)
+
+    def _ready(self) -> bool:
+        if os.name != "posix":  # there, select takes only sockets
+            return not self.stream.isatty()
+        start = time.monotonic()
+        ready, _, _ = select.select([self.stream], [], [], max(PATIENCE - self.waited, 0))
+        self.waited += time.monotonic() - start
+        return bool(ready) and self.waited < PATIENCE
+
+
+class Output:
+    """Text for a stream, or for a file that appears only once it is closed."""
+
+    def __init__(self, target: Path | IO[bytes]) -> None:
+        self.target = target
+        self.ends_line = True
+        self._stack = ExitStack()
+        self._stream: IO[bytes] | None = None
+        self._encoders: dict[tuple[str, str], codecs.IncrementalEncoder] = {}
+
+    def _open(self) -> IO[bytes]:
+        if not isinstance(self.target, Path):
+            return self.target
+        if self.target.exists() and not self.target.is_file():  # a device or a pipe cannot be replaced
+            return self._stack.enter_context(self.target.open("wb"))
+        path = self.target.resolve()
+        temporary = self._stack.enter_context(atomic(path))
+        stream = self._stack.enter_context(temporary.open("wb"))
+        if path.exists():
+            shutil.copymode(path, temporary)
+        return stream
+
+    def write(self, text: str, encoding: str = "utf-8", errors: str = "strict") -> None:
+        self._stream = self._stream or self._open()
+        if not text:
+            return
+        if (encoding, errors) not in self._encoders:
+            self._encoders[encoding, errors] = codecs.getincrementalencoder(encoding)(errors)
+        try:
+            self._stream.write(self._encoders[encoding, errors].encode(text))
+        except UnicodeEncodeError as error:
+            raise RespellError(
+                f"the result holds {error.object[error.start]!r}, which {encoding} cannot write; "
+                "choose utf-8 with the output encoding option"
+            ) from error
+        self._stream.flush()
+        self.ends_line = text[-1] in "\r\n"
+
+    def close(self) -> None:
+        self.write("")
+        self._stack.close()
+
+    def discard(self, error: BaseException) -> None:
+        self._stack.__exit__(type(error), error, None)
