@@ -1,0 +1,1 @@
+"""Find the spelling variants of a corpus. `project.Project` opens a run folder without loading torch."""

@@ -1,0 +1,74 @@
+"""Clusters as people see them, and the files that hold them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from respell.text.files import write_json
+from respell.text.pairs import Pair, write_pairs
+from respell.text.tables import write_table
+from respell.variants.knowledge import Knowledge
+from respell.variants.linkage import Linkage
+from respell.variants.pairs import unpack
+from respell.variants.vocabulary import Vocabulary
+
+FILES = JSON, TABLE, PAIRS = "clusters.json", "clusters.tsv", "pairs.tsv"
+
+
+class Cluster(NamedTuple):
+    name: str
+    """`cluster_N`, as in clusters.json. Numbers shift when clusters change."""
+    words: tuple[str, ...]
+    frequencies: tuple[int, ...]
+    head: str
+    status: str
+    """`reviewed` when labels connect all its words, else `partly reviewed` or `unreviewed`."""
+    doubt: float
+    """One minus the score of the weakest join that the model made."""
+
+
+def describe(
+    vocabulary: Vocabulary, linkage: Linkage, knowledge: Knowledge, heads: Sequence[str], threshold: float
+) -> list[Cluster]:
+    """The groups of two or more words, in alphabetical order. Unless one was chosen, the commonest is head."""
+    groups, words, frequencies = linkage.groups, vocabulary.words, vocabulary.frequencies.tolist()
+    made = linkage.scores >= threshold
+    weakest = np.ones(len(groups))
+    np.minimum.at(weakest, groups[unpack(linkage.pairs[made])[0]], linkage.scores[made])
+    members = defaultdict(list)
+    for word in sorted(np.flatnonzero(np.bincount(groups)[groups] > 1).tolist(), key=words.__getitem__):
+        members[groups[word]].append(word)
+    chosen = {word: rank for rank, word in enumerate(heads, 1)}
+    clusters = []
+    for number, (group, ids) in enumerate(members.items(), 1):
+        parts = len(set(knowledge.groups[ids].tolist()))
+        clusters.append(
+            Cluster(
+                name=f"cluster_{number}",
+                words=tuple(words[i] for i in ids),
+                frequencies=tuple(frequencies[i] for i in ids),
+                head=words[max(ids, key=lambda i: (chosen.get(words[i], 0), frequencies[i]))],
+                status="reviewed" if parts == 1 else "partly reviewed" if parts < len(ids) else "unreviewed",
+                doubt=round(1 - float(weakest[group]), 3),
+            )
+        )
+    return clusters
+
+
+def write_clusters(folder: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary) -> None:
+    write_json(folder / JSON, {cluster.name: cluster.words for cluster in clusters})
+    write_table(
+        folder / TABLE,
+        ("cluster", "token", "frequency", "head", "status", "doubt"),
+        (
+            (cluster.name, word, frequency, cluster.head, cluster.status, cluster.doubt)
+            for cluster in clusters
+            for word, frequency in zip(cluster.words, cluster.frequencies, strict=True)
+        ),
+    )
+    # Words without variants map to themselves, or a normalizer would learn to change every word.
+    heads = {word: cluster.head for cluster in clusters for word in cluster.words}
+    write_pairs(folder / PAIRS, (Pair(word, heads.get(word, word)) for word in vocabulary.words))

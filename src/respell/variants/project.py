@@ -1,0 +1,202 @@
+"""A run folder of `respell cluster`, for programs that let a person work on it."""
+
+import threading
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from respell.errors import require
+from respell.variants import scored
+from respell.variants.clusters import Cluster, describe
+from respell.variants.concordance import Context, read_contexts
+from respell.variants.knowledge import Knowledge
+from respell.variants.labels import LABELS, LabelStore, WordPair, ordered
+from respell.variants.linkage import link
+from respell.variants.pairs import Ints, pack
+from respell.variants.rounds import Round, read_rounds
+from respell.variants.scored import Scored
+from respell.variants.settings import ClusterSettings, Settings
+
+
+class Link(NamedTuple):
+    first: str
+    second: str
+    probability: float
+    """The model's, whatever the label says."""
+    label: str | None
+
+
+class Progress(NamedTuple):
+    words: int
+    labels: int
+    queued: int
+    untrained: int
+    """Labels added since the last round of training."""
+
+
+@dataclass
+class _View:
+    """The stored scores under the labels of one moment."""
+
+    scores: Scored
+    labels: dict[WordPair, str]
+    heads: list[str]
+    settings: ClusterSettings
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        return Knowledge(self.labels, self.scores.vocabulary.index)
+
+    @cached_property
+    def queue(self) -> Ints:
+        return self.scores.queue[self.knowledge.open(self.scores.queue)]
+
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        linkage = link(self.scores.pairs, self.scores.probabilities, self.knowledge, self.settings)
+        return describe(self.scores.vocabulary, linkage, self.knowledge, self.heads, self.settings.threshold)
+
+    def links(self, pairs: Ints) -> list[Link]:
+        spelled = zip(self.scores.vocabulary.spell(pairs), self.scores.probability(pairs), strict=True)
+        return [Link(*pair, float(p), self.labels.get(ordered(*pair))) for pair, p in spelled]
+
+
+def is_project(folder: Path) -> bool:
+    return (folder / scored.FILE).is_file()
+
+
+class Project:
+    """Every call reflects the labels and scores on disk, whoever wrote them. Threads may share one.
+
+    Methods that store a decision return its action id, for `labels.undo`. Only `retrain` loads torch.
+    """
+
+    def __init__(self, folder: Path, source: str = "review") -> None:
+        Settings.load(folder)
+        require(is_project(folder), f"{folder} has no scored pairs yet; run `respell cluster out={folder}`")
+        self.folder = folder
+        self.source = source
+        self.labels = LabelStore(folder)
+        self._lock = threading.Lock()
+        self._stamp: object = None
+        self._seen: object = None
+
+    def _view(self) -> _View:
+        with self._lock:
+            status = (self.folder / scored.FILE).stat()
+            if (stamp := (status.st_ino, status.st_mtime_ns)) != self._stamp:
+                self._scores, self._stamp = Scored.load(self.folder), stamp
+            settings = Settings.load(self.folder).clusters
+            if (seen := (stamp, self.labels.revision(), settings)) != self._seen:
+                self._latest = _View(self._scores, self.labels.current(), self.labels.heads(), settings)
+                self._seen = seen
+            return self._latest
+
+    def _numbers(self, words: Iterable[str]) -> list[int]:
+        index = self._view().scores.vocabulary.index
+        numbers = []
+        for word in words:
+            require(word in index, f"{word!r} is not in the word list of {self.folder}")
+            numbers.append(index[word])
+        return numbers
+
+    def frequency(self, word: str) -> int:
+        """Zero for a word that is not in the list."""
+        vocabulary = self._view().scores.vocabulary
+        return int(vocabulary.frequencies[vocabulary.index[word]]) if word in vocabulary.index else 0
+
+    def find_words(self, text: str, limit: int = 20) -> list[str]:
+        """Words of the list that hold `text`: itself first, then the commonest."""
+        found = [word for word in self._view().scores.vocabulary.words if text in word]
+        return sorted(found, key=text.__ne__)[:limit]
+
+    def contexts(self, word: str, limit: int = 3) -> list[Context]:
+        """Up to five lines; none when the run began from a word list."""
+        return read_contexts(self.folder, word, limit)
+
+    def questions(self, limit: int = 1) -> list[Link]:
+        """The next pairs to ask. None was asked before, or has an answer that follows from others."""
+        view = self._view()
+        return view.links(view.queue[:limit])
+
+    def pair(self, first: str, second: str) -> Link:
+        a, b = self._numbers((first, second))
+        return self._view().links(pack([a], [b]))[0]
+
+    def progress(self) -> Progress:
+        view, rounds = self._view(), self.rounds()
+        labels = len(view.knowledge.pairs)
+        untrained = max(0, labels - (rounds[-1].labels if rounds else 0))
+        return Progress(len(view.scores.vocabulary), labels, len(view.queue), untrained)
+
+    def rounds(self) -> list[Round]:
+        return read_rounds(self.folder)
+
+    def clusters(self) -> list[Cluster]:
+        """The clusters under the latest labels, the most doubtful first. `retrain` writes their files."""
+        return sorted(self._view().clusters, key=lambda cluster: -cluster.doubt)
+
+    def links(self, words: Collection[str]) -> list[Link]:
+        """The scored or labelled pairs among some words: the labelled first, then the likeliest."""
+        numbers = np.array(self._numbers(words), np.int64)
+        first, second = np.triu_indices(len(numbers), 1)
+        links = self._view().links(pack(numbers[first], numbers[second]))
+        links = [link for link in links if link.label or link.probability]
+        return sorted(links, key=lambda link: (link.label is None, -link.probability))
+
+    def answer(self, first: str, second: str, label: str) -> int:
+        """Label a pair with one of `labels.LABELS`, or change its label."""
+        return self._decide({ordered(first, second): label}, "answer")
+
+    def drop(self, word: str, cluster: Collection[str]) -> int:
+        """Keep a word apart from the other words of its cluster."""
+        return self._decide(self._parting([word], set(cluster) - {word}), "drop")
+
+    def split(self, part: Collection[str], rest: Collection[str]) -> int:
+        """Make two clusters of one: each side holds together, and apart from the other."""
+        return self._decide(self._joining(part) | self._joining(rest) | self._parting(part, rest), "split")
+
+    def merge(self, words: Collection[str]) -> int:
+        """Declare the words variants of each other: those of two clusters, or of one, to confirm it."""
+        require(len(set(words)) > 1, "a cluster needs two different words")
+        return self._decide(self._joining(words), "merge")
+
+    def choose_head(self, word: str) -> int:
+        self._numbers([word])
+        return self.labels.choose_head(word, self.source)
+
+    def _decide(self, labels: dict[WordPair, str], kind: str) -> int:
+        require(all(first != second for first, second in labels), "a pair needs two different words")
+        self._numbers({word for pair in labels for word in pair})
+        return self.labels.add(labels, self.source, kind)
+
+    def _says(self, pairs: Iterable[WordPair], variants: bool) -> set[WordPair]:
+        labels = self._view().labels
+        return {pair for pair in pairs if pair in labels and LABELS[labels[pair]].variants is variants}
+
+    def _joining(self, words: Collection[str]) -> dict[WordPair, str]:
+        """Link each word to the commonest, and overrule the labels that kept any two apart."""
+        numbers = dict(zip(words, self._numbers(words), strict=True))
+        hub = min(numbers, key=numbers.__getitem__, default="")
+        spokes = {ordered(hub, word) for word in numbers if word != hub}
+        pairs = spokes - self._says(spokes, True) | self._says(combinations(sorted(numbers), 2), False)
+        return dict.fromkeys(sorted(pairs), "ORT")
+
+    def _parting(self, part: Collection[str], rest: Collection[str]) -> dict[WordPair, str]:
+        require(part and rest, "each side needs at least one word")
+        pairs = {ordered(*pair) for pair in product(part, rest)}
+        return dict.fromkeys(sorted(pairs - self._says(pairs, False)), "UNREL")
+
+    def retrain(self) -> None:
+        """Learn from the labels and write the queue and the clusters anew, with the folder's own settings.
+
+        It takes seconds to minutes, waits for any other run on the folder, and does not read the corpus.
+        """
+        from respell.variants.pipeline import retrain
+
+        retrain(self.folder)

@@ -1,0 +1,38 @@
+"""The classifier's verdicts, in one file that is consistent by itself while a run replaces others."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from respell.variants.pairs import Floats, Ints, among
+from respell.variants.storage import WORK, load_arrays, save_arrays
+from respell.variants.vocabulary import Vocabulary
+
+FILE = Path(WORK, "scores.npz")
+
+
+@dataclass
+class Scored:
+    vocabulary: Vocabulary
+    pairs: Ints
+    """Sorted."""
+    probabilities: Floats
+    """The model's own, whatever the labels say."""
+    queue: Ints
+    """The pairs to ask, in order."""
+
+    def probability(self, pairs: Ints) -> Floats:
+        """Zero for pairs that were not scored."""
+        found, probabilities = among(pairs, self.pairs), np.zeros(len(pairs))
+        probabilities[found] = self.probabilities[np.searchsorted(self.pairs, pairs[found])]
+        return probabilities
+
+    def save(self, folder: Path) -> None:
+        arrays = {"pairs": self.pairs, "probabilities": self.probabilities, "queue": self.queue}
+        save_arrays(folder / FILE, arrays | self.vocabulary.arrays())
+
+    @classmethod
+    def load(cls, folder: Path) -> "Scored":
+        arrays = load_arrays(folder / FILE)
+        return cls(Vocabulary.from_arrays(arrays), arrays["pairs"], arrays["probabilities"], arrays["queue"])
