@@ -66,10 +66,13 @@ def typed(schema: type[T], config: DictConfig) -> T:
     return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), plain(config))))
 
 
+def in_sweep() -> bool:
+    return HydraConfig.get().mode == RunMode.MULTIRUN
+
+
 def tracking_of(config: DictConfig) -> Tracking:
     """The job's tracking settings. The jobs of a sweep share a group and are named after their folders."""
     tracking = typed(Tracking, config.tracking)
-    job = HydraConfig.get()
-    if job.mode == RunMode.MULTIRUN:
-        tracking.group = tracking.group or Path(job.sweep.dir).resolve().name
+    if in_sweep():
+        tracking.group = tracking.group or Path(HydraConfig.get().sweep.dir).resolve().name
     return tracking

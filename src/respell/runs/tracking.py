@@ -55,6 +55,12 @@ class Tracker:
             self.run.log({name: wandb.Table(columns=list(columns), data=data)})
 
 
+def read_history(folder: Path) -> list[dict[str, Any]]:
+    """A job's curves. An epoch that was run again after a kill counts once."""
+    points = map(json.loads, (folder / HISTORY).read_text(encoding="utf-8").splitlines())
+    return list({point.get("epoch", index): point for index, point in enumerate(points)}.values())
+
+
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     flat = {}
     for key, value in values.items():

@@ -1,0 +1,10 @@
+defaults:
+  - job: default
+  - data: files
+  - model: tagger # the reverse model
+  - backnormalize: sample
+  - tokenizer: bpe
+  - trainer: default
+  - _self_
+
+overwrite: false

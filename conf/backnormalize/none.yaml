@@ -1,0 +1,3 @@
+defaults: [sample, _self_]
+
+passes: 0

@@ -1,0 +1,15 @@
+# Your own files. Each of these takes one file or a [list].
+train: null # pairs: source<TAB>target[<TAB>tag]
+valid: null # without it, a part of the training pairs is held out
+test: null
+mono: null # running text or a word list in the target spelling
+synthetic: null # a folder that `respell backnormalize` wrote, or pairs
+# For two line-aligned files: data.train names the originals and data.train_target their normalizations.
+train_target: null
+valid_target: null
+test_target: null
+encoding: utf-8
+source: joint # or one tag, to use that collection alone
+limit: null # use only the first N training pairs
+valid_share: 0.1
+split_seed: 0

@@ -1,0 +1,22 @@
+# The settings that every model has.
+name: ??? # a module in respell/normalization/models
+rerank: null # use a language model, a lexicon and seen words; null: when there is monolingual text
+schedule:
+  epochs: 60
+  budget: null # fewer epochs for large data: about this many characters in all
+  patience: 20 # stop after this many epochs without a better validation CER
+  batch_size: null # lines in a batch, or else:
+  batch_characters: 2000 # less for small data
+  shortest_cut: 40 # each epoch cuts lines anew, to between this and network.max_length characters
+  learning_rate: 1e-3
+  betas: [0.9, 0.98]
+  weight_decay: 0.0
+  clip: 1.0
+  warmup_steps: 100
+  decay: linear # to zero, or inverse_sqrt
+  averaging: 0.0 # decay of a moving average of the weights; 0 is none
+  identity: 0.0 # extra examples whose source is already normalized, as a share
+  # With synthetic pairs:
+  synthetic_epochs: 12 # in place of `epochs`
+  upsample: null # copies of the real pairs in an epoch; null: floor(synthetic tokens / real tokens)
+  closing_epochs: 0 # on real pairs alone, at the end

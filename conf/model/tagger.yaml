@@ -1,0 +1,20 @@
+defaults: [base, _self_]
+
+name: tagger
+rerank: true
+network:
+  max_length: 200
+  embedding: 96
+  width: 192 # in each direction
+  layers: 2
+  members: 0 # networks in the ensemble; 0: from 4 for little data down to 1
+  dropout: 0.3
+  character_dropout: 0.02
+schedule:
+  epochs: 40
+  budget: 30000000
+  patience: 40
+  batch_characters: 1200
+  learning_rate: 4e-3
+  weight_decay: 0.05
+  identity: 0.1

@@ -1,0 +1,96 @@
+"""A character n-gram model with modified Kneser-Ney smoothing, built and queried as whole arrays."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from respell.text.folding import plain
+
+ORDER = 8
+LINE_BREAK = " \n "  # so a word at either end of a line has a space beside it, like any other
+
+
+class Level(NamedTuple):
+    """The n-grams of one length."""
+
+    keys: np.ndarray  # sorted hashes
+    scores: np.ndarray  # log-probability of the last character after the others
+    backoffs: np.ndarray  # log-weight of the shorter context, when this n-gram is the context
+
+
+def _hashes(text: str) -> Iterator[np.ndarray]:
+    """For each length up to ORDER, the hash of the n-gram that ends at each position."""
+    codes = (
+        np.frombuffer(plain(text).encode("utf-32-le", "surrogatepass"), dtype=np.uint32).astype(np.uint64) + 1
+    )
+    hashes = codes
+    for _ in range(ORDER):
+        yield hashes
+        hashes = np.roll(hashes, 1) * np.uint64(0x9E3779B97F4A7C15) + codes
+
+
+class NgramModel:
+    def __init__(self, levels: Sequence[Level]) -> None:
+        self.levels = levels
+
+    @classmethod
+    def train(cls, lines: Sequence[str]) -> "NgramModel":
+        # The text is read as a ring, so every n-gram has a context and a predecessor.
+        text = "".join(line + LINE_BREAK for line in lines)
+        tables = []
+        for hashes in _hashes(text):
+            keys, first, inverse, counts = np.unique(
+                hashes, return_index=True, return_inverse=True, return_counts=True
+            )
+            tables.append((keys, first, inverse.astype(np.int32), counts))
+        levels: list[Level] = []
+        probabilities = np.empty(0)
+        for order, (keys, first, inverse, counts) in enumerate(tables):
+            if order + 1 < ORDER:  # shorter n-grams count the different characters that come before them
+                counts = np.bincount(inverse[tables[order + 1][1]], minlength=len(keys))
+            if order == 0:
+                probabilities = counts / (counts.sum() + 1)
+            else:
+                shorter, size = tables[order - 1][2], len(tables[order - 1][0])
+                context, discounts = shorter[first - 1], _discounts(counts)
+                totals = np.bincount(context, counts, size)
+                weights = np.bincount(context, discounts, size) / totals
+                probabilities = (counts - discounts) / totals[context] + weights[context] * probabilities[
+                    shorter[first]
+                ]
+                levels[-1].backoffs[:] = np.log(weights)
+            levels.append(
+                Level(keys, np.log(probabilities).astype(np.float16), np.zeros(len(keys), np.float16))
+            )
+        return cls(levels)
+
+    def score(self, contexts: Sequence[str], texts: Sequence[str]) -> np.ndarray:
+        """The log-probability of each text after its context."""
+        joined = "".join(f"\0{context}{text}" for context, text in zip(contexts, texts, strict=True))
+        scores = np.full(len(joined), -12.0)  # a character that the model never saw
+        active = np.arange(len(joined))
+        backoffs = np.zeros(len(joined))
+        for level, hashes in zip(self.levels, _hashes(joined), strict=True):
+            wanted, inverse = np.unique(hashes[active], return_inverse=True)
+            slots = np.searchsorted(level.keys, wanted).clip(max=len(level.keys) - 1)
+            found = (level.keys[slots] == wanted)[inverse]
+            active, slots = active[found], slots[inverse[found]]
+            scores += np.roll(backoffs, 1)
+            scores[active] = level.scores[slots]
+            backoffs[:] = 0
+            backoffs[active] = level.backoffs[slots]
+        sizes = [
+            size
+            for context, text in zip(contexts, texts, strict=True)
+            for size in (len(context) + 1, len(text))
+        ]
+        return np.add.reduceat(scores, np.cumsum([0, *sizes[:-1]]))[1::2]
+
+
+def _discounts(counts: np.ndarray) -> np.ndarray:
+    """What is taken from each count: one amount for 1, one for 2 and one for more (Chen and Goodman 1998)."""
+    n = np.bincount(counts.clip(max=5), minlength=6) + 1
+    ratio = n[1] / (n[1] + 2 * n[2])
+    amounts = [np.clip(k - (k + 1) * ratio * n[k + 1] / n[k], 0.1, k - 0.05) for k in (1, 2, 3)]
+    return np.array(amounts)[counts.clip(max=3) - 1]

@@ -1,0 +1,120 @@
+"""What the training data says about any model trained on it, and the checks on its output that follow."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from rapidfuzz.distance import Levenshtein
+
+from respell.text.align import align_characters, align_words
+from respell.text.case import carry_case
+from respell.text.folding import base, lower
+from respell.text.pairs import Pair
+
+PLACEHOLDER = "\ufffd"
+"""Stands, for the model, in place of a character that it does not know. Models are trained to copy it."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    alphabet: str
+    """The source characters that the model knows."""
+    carries_case: bool
+    """The model writes lower case, and capitals are carried over from the source."""
+    reach: int
+    """How many letters one word may change."""
+    by_word: bool = False
+    """The model was trained on single words, so it reads running text a word at a time."""
+    tags: list[str] = field(default_factory=list)
+    """The collections whose spelling the model can be asked for. Only reverse models have any."""
+
+    @classmethod
+    def measure(
+        cls, pairs: Sequence[Pair], tagged: bool = False, start: "Profile | None" = None
+    ) -> "Profile":
+        """Profile pairs with single spaces between words, on top of `start` when fine-tuning."""
+        words = Counter(chunk for pair in pairs for chunk in align_words(pair.source, pair.target))
+        recased = sum(count for (s, t), count in words.items() if carry_case(s, lower(t)) != t)
+        distances = sorted(Levenshtein.distance(base(s), base(t)) for s, t in words)
+        profile = start or cls(
+            alphabet=" ",
+            carries_case=recased <= 0.01 * words.total(),
+            reach=2,
+            by_word=sum(" " in pair.source for pair in pairs) <= 0.05 * len(pairs),
+            tags=sorted({pair.tag for pair in pairs}) if tagged else [],
+        )
+        seen: Counter[str] = Counter()
+        changed: Counter[str] = Counter()
+        for (source, target), count in words.items():
+            source = profile.fold(source)
+            for character, edit in zip(source, align_characters(source, profile.fold(target)), strict=True):
+                seen[character] += count
+                changed[character] += count * (character not in edit)
+        # Numbers and rare characters that the data leaves alone are safest as placeholders.
+        known = {c for c, n in seen.items() if (n >= 3 and not c.isdigit()) or changed[c] >= 0.2 * n}
+        return replace(
+            profile,
+            alphabet="".join(sorted({*profile.alphabet, *known} - {PLACEHOLDER})),
+            reach=max(profile.reach, distances[int(0.998 * len(distances))]),
+        )
+
+    def fold(self, text: str) -> str:
+        """The text in the letter case that the model writes."""
+        return lower(text) if self.carries_case else text
+
+    @property
+    def characters(self) -> str:
+        """The alphabet with the capitals that fold into it: all that a model reads, but for placeholders."""
+        capitals = (
+            capital for c in self.alphabet for capital in (c.upper(), c.title()) if self.fold(capital) == c
+        )
+        return "".join(dict.fromkeys([*self.alphabet, *capitals]))
+
+    @cached_property
+    def _unknown(self) -> re.Pattern[str]:
+        return re.compile(f"[^{re.escape(self.characters)}]")
+
+    def mask(self, text: str) -> tuple[str, list[str]]:
+        """Put a placeholder for each letter that is unknown or bears an unknown mark; return those letters too."""
+        if not self._unknown.search(text):
+            return text, []
+        import regex
+
+        hidden = []
+
+        def hide(match: regex.Match[str]) -> str:
+            if not self._unknown.search(match[0]):
+                return match[0]
+            hidden.append(match[0])
+            return PLACEHOLDER
+
+        return regex.sub(r"[^ ]\p{M}*", hide, text), hidden
+
+    def mask_pair(self, pair: Pair) -> Pair | None:
+        """The pair as the model learns it; None if the target lacks a letter that the source hides."""
+        source, hidden = self.mask(pair.source)
+        parts, rest = [], self.fold(pair.target)
+        for letter in hidden:
+            before, found, rest = rest.partition(self.fold(letter))
+            if not found:
+                return None
+            parts.append(before)
+        return Pair(source, PLACEHOLDER.join([*parts, rest]), pair.tag)
+
+    def admit(self, word: str, piece: str, shouting: bool) -> str | None:
+        """The model's piece for a word as users get it, or None if it would lose or invent text.
+
+        Both have a space at the end unless they end the segment or, for the piece, join the next word.
+        """
+        source, body = word.rstrip(" "), " ".join(piece.split())
+        if (
+            not body
+            or body.count(PLACEHOLDER) != source.count(PLACEHOLDER)
+            or Levenshtein.distance(base(source), base(body)) > self.reach + min(len(source) // 8, 4)
+        ):
+            return None
+        if self.carries_case:
+            body = carry_case(source, body, shouting)
+        return body + " " if word != source and piece.endswith(" ") else body

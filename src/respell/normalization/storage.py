@@ -1,0 +1,70 @@
+"""The model folder: JSON and safetensors, self-contained and movable."""
+
+import zlib
+from dataclasses import asdict
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+
+from respell.errors import RespellError, require
+from respell.normalization.models import model_class
+from respell.normalization.normalizer import Normalizer
+from respell.normalization.profile import Profile
+from respell.normalization.reranker import Reranker
+from respell.text.files import atomic, read_json, write_json
+from respell.text.rules import Rules
+
+FORMAT = 1
+BUNDLED = Path(__file__).resolve().parents[1] / "bundled" / "ligurian"
+CONFIG, WEIGHTS, KNOWLEDGE = "config.json", "weights.safetensors", "reranker.safetensors"
+
+
+def save_model(normalizer: Normalizer, folder: Path) -> None:
+    """Write the folder. The config comes last and holds the other files' checksums."""
+    model, reranker = normalizer.model, normalizer.reranker
+    files = {WEIGHTS: save({name: tensor.half().cpu() for name, tensor in model.state_dict().items()})}
+    if reranker:
+        files[KNOWLEDGE] = reranker.to_bytes()
+    else:
+        (folder / KNOWLEDGE).unlink(missing_ok=True)
+    for name, content in files.items():
+        with atomic(folder / name) as temporary:
+            temporary.write_bytes(content)
+    config = {
+        "format": FORMAT,
+        "model": model.name,
+        "settings": asdict(model.settings),
+        "profile": asdict(model.profile),
+        "vocabulary": model.vocabulary,
+        "reranker": reranker and reranker.weights,
+        "crc32": {name: zlib.crc32(content) for name, content in files.items()},
+    }
+    write_json(folder / CONFIG, config)
+
+
+def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> Normalizer:
+    """Open a model folder, or the run folder around one."""
+    folder = path / "model" if (path / "model" / CONFIG).is_file() else path
+    require((folder / CONFIG).is_file(), f"{path}: no model here ({CONFIG} is missing)")
+    config = read_json(folder / CONFIG)
+
+    def content(name: str) -> bytes:
+        require((folder / name).is_file(), f"{folder / name}: missing from the model")
+        data = (folder / name).read_bytes()
+        require(zlib.crc32(data) == config["crc32"][name], f"{folder / name}: damaged (wrong checksum)")
+        return data
+
+    try:
+        require(
+            config["format"] <= FORMAT,
+            f"{folder}: the model has format {config['format']}, and this respell reads up to {FORMAT}; upgrade it",
+        )
+        kind = model_class(config["model"])
+        model = kind(kind.Settings(**config["settings"]), Profile(**config["profile"]), config["vocabulary"])
+        model.load_state_dict(load(content(WEIGHTS)))
+        reranker = Reranker.from_bytes(content(KNOWLEDGE), config["reranker"]) if config["reranker"] else None
+    except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
+        raise RespellError(f"{folder / CONFIG}: damaged, or not a respell model ({cause})") from error
+    return Normalizer(model.to(device).eval(), reranker, rules)

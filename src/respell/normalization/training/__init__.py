@@ -1,0 +1,1 @@
+"""Training, on Lightning. Inference imports nothing from here."""

@@ -1,0 +1,56 @@
+"""Character-for-character simplifications. They keep a string's length, so positions still match."""
+
+import unicodedata
+from collections.abc import Callable
+
+APOSTROPHES = "’‘ʼ`´′"
+
+
+class _Table(dict[int, str]):
+    """A `str.translate` table that fills itself."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self.rule = rule
+
+    def __missing__(self, code: int) -> str:
+        self[code] = self.rule(chr(code))
+        return self[code]
+
+
+def _lower(character: str) -> str:
+    lowered = character.lower()
+    return lowered if len(lowered) == 1 else character
+
+
+def _plain(character: str) -> str:
+    return "'" if character in APOSTROPHES else _lower(character)
+
+
+def _base(character: str) -> str:
+    return unicodedata.normalize("NFKD", _plain(character))[0].strip() or character
+
+
+_LOWER, _PLAIN, _BASE = _Table(_lower), _Table(_plain), _Table(_base)
+
+
+def lower(text: str) -> str:
+    return text.translate(_LOWER)
+
+
+def plain(text: str) -> str:
+    """Lower case, with one kind of apostrophe."""
+    return text.translate(_PLAIN)
+
+
+def base(text: str) -> str:
+    """Lower case, with one kind of apostrophe and without accents."""
+    return text.translate(_BASE)
+
+
+def nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def tidy(text: str) -> str:
+    """NFC, with single spaces between words and none at the ends."""
+    return " ".join(nfc(text).split())
