@@ -37,6 +37,8 @@ def test_identity_on_conllu(convert, dictionary, sentences, end):
     st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
 )
 def test_a_table_changes_in_one_column_only(convert, dictionary, rows, separator, quoting):
+    # A cell with both a separator and a line break can be the very image of two rows with stray marks.
+    rows = [[cell.replace(separator, "") if {*cell} & {*"\r\n"} else cell for cell in row] for row in rows]
     file = io.StringIO()
     csv.writer(file, delimiter=separator, quoting=quoting).writerows([("note", "text"), *rows])
     assert convert(file.getvalue(), "csv", dictionary({})) == file.getvalue()
@@ -89,6 +91,8 @@ def test_conllu_gets_normal_forms_in_misc(convert, dictionary):
             'Title\n\nid; Text \r\nvnd;"und"\r\n;\r\n2;und',
             {},
         ),
+        ('id,text\n1,"vnd\nso, vnd"\n', 'id,text\n1,"und\nso, und"\n', {}),
+        ('id,text\n1,"\n2,vnd\n3,"\n', 'id,text\n1,"\n2,und\n3,"\n', {}),
         ("id,text\n1,zwey\n", 'id,text\n1,"zwei, drei"\n', {}),
         ('id\ttext\n1\t"vnd\n2\t"\n3\tvnd"\n', 'id\ttext\n1\t"und\n2\t"\n3\tund"\n', {}),
         ("a,b\nvnd,vnd\nvnd\n", "a,b,new\nvnd,vnd,und\nvnd,,und\n", {"column": "a", "into": "new"}),

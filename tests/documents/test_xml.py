@@ -66,7 +66,8 @@ def skeleton(document):
 
 def text_of(element, without=None):
     inner = "".join(
-        ("" if child.tag == without else text_of(child, without)) + (child.tail or "") for child in element
+        ("" if child.tag.rpartition("}")[2] == without else text_of(child, without)) + (child.tail or "")
+        for child in element
     )
     return (element.text or "") + inner
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from respell.errors import RespellError, require
 from respell.text.files import MAX_LINE
 
-NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 _HEAD = 500
 _OPENED = r'"(?:[^"]++|"")*+'
 _WRAPPED = re.compile(f'{_OPENED}"')
@@ -105,9 +105,9 @@ def _is_quoted(lines: Sequence[str], separator: str) -> bool:
         return True
     if spanning:
         # Two stray marks look like one cell; then the table is more regular when read as it stands.
-        ragged_as_is = _widths(line.split(separator) for line in lines)[2]
-        suspect = separator == "\t" or any("\n" in cell or "\r" in cell for cell in spanning)
-        if ragged_as_is < ragged or (ragged_as_is == ragged and suspect):
+        as_is = [line.rstrip("\r\n").split(separator) for line in lines]
+        stray = separator == "\t" or all(cell == '"' for row in as_is for cell in row if '"' in cell)
+        if stray and _widths(as_is)[2] <= ragged:
             return False
     if separator != "\t":
         return True

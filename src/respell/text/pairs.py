@@ -54,11 +54,6 @@ def read_pairs(path: Path, encoding: str = "utf-8") -> list[Pair]:
         passages = read_regularized(path, None if encoding == "utf-8" else encoding)
         return [Pair(source, target, "", line) for line, source, target in passages]
     rows = read_table(path, COLUMNS, encoding)
-    require(
-        len(rows) < 5
-        or not all(cells[0].isdigit() and cells[2] and not cells[1].isdigit() for _, cells in rows[1:]),
-        f"{path}: the first column holds only numbers; add a header that names the columns source and target",
-    )
     return [Pair(source, target, tag, line) for line, (source, target, tag) in rows]
 
 

@@ -1,6 +1,5 @@
 """Read CSV, TSV and xlsx tables as people save them, and write tables that are safe in a spreadsheet."""
 
-import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
@@ -129,6 +128,10 @@ def _title_rows(rows: Sequence[Sequence[str]]) -> int:
     return 0
 
 
+def _numbered(cells: Sequence[str]) -> bool:
+    return cells[0].isdigit() and not "".join(cells[1:2]).isdigit()
+
+
 def _select(
     numbers: Sequence[int],
     rows: list[list[str]],
@@ -155,6 +158,10 @@ def _select(
         while workbook and not any(row[margin] for _, row in body):
             margin += 1
         width = margin + len(columns)
+        if len(body) > 3 and all(_numbered(row[margin:]) for _, row in body[1:]):
+            raise RespellError(
+                f"{name}: the first column holds only numbers; add a header that names {columns[0].name!r}"
+            )
         positions = list(range(margin, width))
     needed = 1 + max((at or 0 for at, c in zip(positions, columns, strict=True) if c.required), default=0)
     _check_widths(body, 0 if workbook else needed, None if workbook and header else width, columns, name)
@@ -196,10 +203,14 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
         if suffix == ".xlsx":
             write_sheet(temporary, chain([header], rows), path)
             return
-        # Excel takes CSV for UTF-8 only after a byte order mark.
-        with temporary.open("w", encoding="utf-8-sig" if suffix == ".csv" else "utf-8", newline="") as file:
-            writer = (
-                csv.writer(file) if suffix == ".csv" else csv.writer(file, "excel-tab", lineterminator="\n")
-            )
+        dialect, end = (Dialect(",", True), "\r\n") if suffix == ".csv" else (Dialect("\t", True), "\n")
+        with temporary.open("w", encoding="utf-8", newline="") as file:
+            file.write("\ufeff" * (suffix == ".csv"))  # or Excel does not take it for UTF-8
             for row in chain([header], rows):
-                writer.writerow("'" + v if isinstance(v, str) and _FORMULA.match(v) else v for v in row)
+                file.write(dialect.separator.join(dialect.cell(_guarded(value)) for value in row) + end)
+
+
+def _guarded(value: object) -> str:
+    if isinstance(value, str):
+        return "'" + value if _FORMULA.match(value) else value
+    return "" if value is None else str(value)
