@@ -33,7 +33,12 @@ class Attention(nn.Module):
         """Attend from [batch, length, width] to `remember`'s output; `bias` is added to the logits."""
         query = self.query(states).unflatten(-1, (self.heads, -1)).transpose(1, 2)
         keys, values = memory.unbind(1)
-        mixed = functional.scaled_dot_product_attention(query, keys, values, attn_mask=bias.to(query.dtype))
+        bias = bias.to(query.dtype)
+        if self.training and query.device.type == "cpu":
+            # The fused kernel's backward pass is several times slower on a CPU than plain products.
+            mixed = (query * query.shape[-1] ** -0.5 @ keys.transpose(2, 3) + bias).softmax(-1) @ values
+        else:
+            mixed = functional.scaled_dot_product_attention(query, keys, values, attn_mask=bias)
         return self.output(mixed.transpose(1, 2).flatten(2))
 
 
