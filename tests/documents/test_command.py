@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from respell.text.documents.markup import MAX_DEPTH
+from respell.text.documents.passages import MAX_PIECES
 from respell.text.files import MAX_FILE, MAX_LINE
 
 # The command in a process of its own, under caps on memory and processor time, with a model that shouts.
@@ -79,7 +80,8 @@ def test_a_folder_is_mirrored(normalize):
         ("in -o in --force", "is an input"),
         ("a.txt in/a.txt -o out", "two results"),
         ("in", "needs --output"),
-        ("a.txt --column text", "reads as plain text"),
+        ("a.txt --column text", "reads as text, but the column option"),
+        ("bad.xml --into new", "reads as xml, but the into option"),
         ("absent.txt", "no such file"),
         ("letter.docx", "cannot read .docx"),
         ("bad.xml -o old.txt --force --alignment new.jsonl", "bad.xml, line 1: not well-formed"),
@@ -102,6 +104,13 @@ def test_a_failure_after_the_first_batch_leaves_no_part_of_a_file(normalize):
     with pytest.raises(SystemExit, match="not utf-8"):
         normalize("a.txt", "-o", "b.txt")
     assert [path.name for path in Path().iterdir()] == ["a.txt"]
+
+
+def test_a_bad_file_stops_a_folder_where_it_stands(normalize):
+    write({"in/1.txt": "vnd", "in/2.xml": "<p>vnd", "in/3.txt": "vnd"})
+    with pytest.raises(SystemExit, match=r"2\.xml"):
+        normalize("in", "--in-place")
+    assert tree() == {"in/1.txt": "und", "in/2.xml": "<p>vnd", "in/3.txt": "vnd"}
 
 
 def test_in_place_keeps_links_and_permissions(normalize):
@@ -171,9 +180,10 @@ def test_memory_is_flat_from_5_to_50_megabytes(tmp_path):
         ("line.txt", "", 10**9, f"line 1: longer than the limit of {MAX_LINE:,} characters"),
         ("deep.xml", "<a>" * 100_000, 0, f"deeper than the limit of {MAX_DEPTH:,} elements"),
         ("comment.xml", "<a><!--" + "x" * 2 * MAX_LINE, 0, "a tag or comment is longer than the limit"),
+        ("word.xml", "<p>" + "." * 2 * MAX_PIECES, 0, "a passage is longer than the limit"),
         ("keep.csv", "", MAX_FILE + 1, "larger than the limit of 1,000 MB"),
     ],
-    ids=["line", "depth", "comment", "size"],
+    ids=["line", "depth", "comment", "passage", "size"],
 )
 def test_input_past_a_limit_is_refused(tmp_path, name, start, size, message):
     with (tmp_path / name).open("w") as file:

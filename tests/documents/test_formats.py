@@ -56,6 +56,12 @@ def test_line_ends_and_the_byte_order_mark_stay(convert):
     assert convert("\ufeffvnd\r\n\n\tvnd  \rvnd", "text") == "\ufeffund\r\n\n\tund  \rund"
 
 
+def test_a_book_on_one_line_is_normalized_in_batches(convert, dictionary):
+    model, line = dictionary(), ("vnd " + "o" * 95 + " ") * 4000
+    assert convert(line, "text", model) == line.replace("vnd", "und")
+    assert len(model.batches) > 1
+
+
 def test_tokens_keep_their_lines_through_splits_and_joins(convert, dictionary):
     model = dictionary()
     document = "# vnd\n<s>\nzu\tAPPR\nsammen\tADV\nsoltu\n.\n</s>\n\nzu\n\nsammen\n"

@@ -100,10 +100,13 @@ def test_choices_keep_the_original_and_hold_the_normalization(convert, document)
         ("Ge¬\n<pb/><fw>vnd</fw><lb/>ſchicht", "Ge¬\n<pb/><fw>und</fw><lb/>schichte"),
         ('vnd<lb break="yes"/>vnd', 'und<lb break="yes"/>und'),
         ("vnd -<lb/>vnd", "und -<lb/>und"),
+        ('solt<lb break="no"/>u', 'sollst d<lb break="no"/>u'),
         ("Th<note>vnd</note>eil", "T<note>vnd</note>eil"),
         ("Th<del>vnd</del><add>e</add>il", "T<del>und</del><add>e</add>il"),
         ("<foreign>vnd</foreign> vnd", "<foreign>vnd</foreign> und"),
         ("<w>vnd</w><w>seyn</w><pc>.</pc><w>vnd</w>", "<w>und</w><w>sein</w><pc>.</pc><w>und</w>"),
+        ("<w>vnd</w><lb/><w>seyn</w>", "<w>und</w><lb/><w>sein</w>"),
+        ("so <x>vnd</x><y>seyn</y>", "so <x>und</x><y>sein</y>"),
         ("<l>vnd</l><l>seyn</l>", "<l>und</l><l>sein</l>"),
         ("zu\n   <lb/> sammen soltu", "zu<lb/>sammen sollst du"),
         ("Ge&#383;chicht &amp; etc", "Geschichte &amp; &lt;&amp;c&gt;"),
@@ -138,6 +141,11 @@ def test_choices(convert, before, after):
     result = convert(f"<p>{before}</p>", "xml", choice=True)
     assert result == f"<p>{after}</p>"
     assert convert(result, "xml", choice=True) == result
+
+
+@pytest.mark.parametrize(("spelled", "after"), [("de la", "de l-<lb/>a"), ("a", "de-<lb/>la")])
+def test_a_hyphen_stays_inside_a_word(convert, dictionary, spelled, after):
+    assert convert("<p>de-<lb/>la</p>", "xml", dictionary({"dela": spelled})) == f"<p>{after}</p>"
 
 
 def test_choices_take_the_prefix_of_their_parent(convert):

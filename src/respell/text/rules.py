@@ -1,12 +1,12 @@
 """The editor's decisions, which outrank any model."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from respell.errors import RespellError, require
 from respell.text.analysis import Alternative, Analysis, Word
+from respell.text.folding import nfc
 from respell.text.pairs import read_pairs
 from respell.text.spans import Span, impose, rebuild, texts
 from respell.text.tables import WORD_LIST, read_table
@@ -27,7 +27,7 @@ _TOKEN = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff])+|\S")
 
 
 def _key(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return nfc(" ".join(text.split()))
 
 
 def _capital(text: str) -> str:
@@ -83,7 +83,7 @@ class Rules:
             return True
         if self.addresses and _ADDRESS_SIGN.search(line) and _ADDRESS.search(line):
             return True
-        return bool(self._reach) and any(_key(token) in self._reach for token in _TOKEN.findall(line))
+        return bool(self._reach) and not self._reach.keys().isdisjoint(_TOKEN.findall(nfc(line)))
 
     def apply(self, analysis: Analysis) -> Analysis:
         """The analysis under these rules. A word that a rule decides has confidence 1."""

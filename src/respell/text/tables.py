@@ -27,7 +27,7 @@ class Column(NamedTuple):
 
 
 WORD_LIST = (
-    Column("token", ("word", "form", "type", "wordform")),
+    Column("token", ("word", "word form")),
     Column("frequency", ("freq", "count"), required=False),
     Column("group", required=False),
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from respell.errors import require
+from respell.errors import RespellError
 from respell.text.documents.markup import Event, local
 from respell.text.files import MAX_LINE
 
@@ -37,8 +37,11 @@ UNKNOWN = "\ufffc"
 """Stands for text that the document does not give: a gap, a glyph or an entity."""
 LONGEST_PASSAGE = 20_000
 """Characters after which a passage is cut at the next space."""
+MAX_PIECES = 1_000_000
+"""Tags, words and marks in a passage that has no place to cut it."""
 
 _WRAPPERS = _names("app choice subst")  # white space directly inside these is only indentation
+_WORD_GOES_ON = IN_WORD - {"pc"} | BREAKS | ASIDES | {""}
 _HYPHENS = _names("- ¬ = ⸗ ‐ ‑ \xad")
 _SPACE = " \t\r\n"
 _RUNS = re.compile(r"[ \t\r\n]+|[\w\u0300-\u036f]+|.", re.DOTALL)
@@ -55,6 +58,8 @@ class Piece:
     parent: str = ""
     fixed: bool = False
     """Whether it is only context."""
+    continues: bool = False
+    """Whether the markup before it says that a word goes on, by `break="no"` or a hyphen."""
     more: "list[Piece] | None" = None
     """For white space, the rest of the white space between the same two words."""
 
@@ -107,7 +112,8 @@ class _Flow:
             self.part_words()
 
     def show(self, piece: Piece, line: int) -> None:
-        if self.hyphen and (self.glued or piece.text[0].islower()):
+        piece.continues = bool(self.shown) and (self.glued or (self.hyphen and piece.text[0].islower()))
+        if self.hyphen and piece.continues:
             self.shown.pop().text = ""
         elif self.space and self.shown and not (self.glued or self.hyphen):
             self.space.text = " "
@@ -157,6 +163,11 @@ class PassageReader:
             self.previous = event
             if len(self.pieces) > 1000 and len(self.flows) == 1 and not self.flows[0].shown:
                 self._close()
+            if len(self.pieces) > MAX_PIECES or self.flows[-1].length > MAX_LINE:
+                raise RespellError(
+                    f"{self.name}, line {event.line}: a passage is longer than the limit of "
+                    f"{MAX_PIECES:,} tags and words, or {MAX_LINE:,} characters"
+                )
             yield from self.done
             self.done.clear()
         self._close()
@@ -192,7 +203,7 @@ class PassageReader:
         if parent.role != "hidden":
             flow.regularized |= name == "reg" and local(parent.name) == "choice"
             last = local(self.previous.value) if self.previous.kind == "end" else ""
-            touching = last in PHRASES or last == "pc"
+            touching = last not in _WORD_GOES_ON or (name == "w" and local(parent.name) != "w")
             apart = (touching or role == "hidden") and name not in IN_WORD and name not in ASIDES
             if role == "block" or name in BLOCKS:
                 self._close()
@@ -241,7 +252,3 @@ class PassageReader:
             elif local(element.name) not in _WRAPPERS:
                 flow.part_words(piece)
             self.pieces.append(piece)
-        require(
-            self.flows[-1].length <= MAX_LINE,
-            f"{self.name}, line {event.line}: a passage is longer than the limit of {MAX_LINE:,} characters",
-        )

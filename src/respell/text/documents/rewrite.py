@@ -12,7 +12,6 @@ from respell.errors import RespellError, require
 from respell.text.analysis import Analysis, Analyzer
 from respell.text.documents.formats import READERS, format_of
 from respell.text.documents.parts import BOM, Options, Part, Source
-from respell.text.documents.plain import read_plain
 from respell.text.documents.streams import Output, Watched
 from respell.text.documents.tei import read_xml
 from respell.text.spans import impose, texts
@@ -43,8 +42,8 @@ def alignment_of(analysis: Analysis) -> dict[str, Any]:
             zip(("source", "target"), texts(analysis, word), strict=True),
             source_span=word.source_span,
             target_span=word.target_span,
-            confidence=round(word.confidence, 4),
-            alternatives=[{"text": text, "probability": round(p, 4)} for text, p in word.alternatives],
+            confidence=round(word.confidence, 6),
+            alternatives=[{"text": text, "probability": float(f"{p:.4g}")} for text, p in word.alternatives],
         )
         for word in analysis.words
     ]
@@ -54,21 +53,34 @@ def alignment_of(analysis: Analysis) -> dict[str, Any]:
 class _Rewriter:
     """Batches run across files, so that a folder of short pages is as fast as one long file."""
 
-    def __init__(self, analyzer: Analyzer, options: Options, alignment: Output | None) -> None:
-        self.analyzer, self.options, self.alignment = analyzer, options, alignment
+    def __init__(
+        self, analyzer: Analyzer, options: Options, alignment: Output | None, advance: Callable[[int], object]
+    ) -> None:
+        self.analyzer, self.options, self.alignment, self.advance = analyzer, options, alignment, advance
         self.open: deque[_Document] = deque()
         self.reading: _Document | None = None
         self.last: _Document | None = None
-        self.size = 0
+        self.size = self.bytes_read = 0
+        self.flushing = False
 
-    def read(self, job: Job, alone: bool, advance: Callable[[int], object]) -> None:
+    def _count(self, size: int) -> None:
+        self.bytes_read += size
+
+    def finish_earlier_files(self, error: Exception) -> None:
+        """After a file proves unreadable, write those before it, so that the failure marks what is done."""
+        if self.reading and not self.flushing:
+            self.open.pop().output.discard(error)
+        if not self.flushing:
+            self.flush()
+
+    def read(self, job: Job, alone: bool) -> None:
         name = str(job.source) if isinstance(job.source, Path) else "<stdin>"
         with job.source.open("rb") if isinstance(job.source, Path) else nullcontext(job.source) as raw:
-            stream = io.BufferedReader(Watched(raw, advance, self.flush), 1 << 16)
-            reader = READERS[format_of(name, stream.peek(), self.options)]
-            if alone and reader is read_plain:
-                asked = self.options.column or self.options.into or self.options.choice
-                require(not asked, f"{name}: reads as plain text, without columns or markup; name its format")
+            stream = io.BufferedReader(Watched(raw, self._count, self.flush), 1 << 16)
+            format = format_of(name, stream.peek(), self.options)
+            reader = READERS[format]
+            if alone:
+                _require_options_fit(name, format, self.options)
             source = Source(stream, name, self.options.encoding or "utf-8")
             # XML declares its encoding, and has references for the characters that this lacks.
             writing = (
@@ -86,6 +98,7 @@ class _Rewriter:
         self.reading = None
 
     def flush(self) -> None:
+        self.flushing = True
         parts = [part for document in self.open for part in document.parts if isinstance(part, Part)]
         by_word = [part.text for part in parts if part.by_word or self.alignment]
         whole = [part.text for part in parts if not (part.by_word or self.alignment)]
@@ -110,6 +123,8 @@ class _Rewriter:
             if self.alignment:
                 self.alignment.write("".join(records), errors="backslashreplace")
             self._write(document, "".join(written))
+        self.advance(self.bytes_read)
+        self.bytes_read, self.flushing = 0, False
 
     def _write(self, document: _Document, text: str) -> None:
         output, encoding = document.output, document.encoding or document.source.encoding
@@ -124,6 +139,19 @@ class _Rewriter:
         if document is not self.reading:
             output.close()
             self.open.popleft()
+
+
+def _require_options_fit(name: str, format: str, options: Options) -> None:
+    fits = {
+        "column": ("csv", "tsv", "jsonl"),
+        "into": ("csv", "tsv", "jsonl", "conllu", "tokens"),
+        "choice": ("xml", "tei"),
+    }
+    for option, formats in fits.items():
+        require(
+            not getattr(options, option) or format in formats,
+            f"{name}: reads as {format}, but the {option} option is for {', '.join(formats)}",
+        )
 
 
 def _weight(part: Part | str | Callable[[], str]) -> int:
@@ -141,12 +169,16 @@ def normalize_documents(
 ) -> None:
     """Write each job's source, normalized, to its target; a file appears whole or not at all.
 
-    `alignment` gets one JSON object per line, paragraph, sentence or cell. `advance` is told of bytes read.
+    `alignment` gets one JSON object per line, paragraph, sentence or cell. `advance` is told of bytes done.
     """
-    rewriter = _Rewriter(analyzer, options or Options(), Output(alignment) if alignment else None)
+    rewriter = _Rewriter(analyzer, options or Options(), Output(alignment) if alignment else None, advance)
     try:
         for source, target in jobs:
-            rewriter.read(Job(source, target), len(jobs) == 1, advance)
+            try:
+                rewriter.read(Job(source, target), alone=len(jobs) == 1)
+            except (RespellError, OSError) as error:
+                rewriter.finish_earlier_files(error)
+                raise
         rewriter.flush()
     except BaseException as error:
         for output in filter(None, [rewriter.alignment, *(document.output for document in rewriter.open)]):

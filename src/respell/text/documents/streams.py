@@ -24,15 +24,19 @@ class Watched(io.RawIOBase):
     def __init__(self, stream: Any, advance: Callable[[int], object], stalled: Callable[[], None]) -> None:
         self.stream, self.advance, self.stalled = stream, advance, stalled
         self.waited = 0.0
+        self.ended = False  # a terminal reports its end only once
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
+        if self.ended:
+            return 0
         if (self.stream.isatty() or not self.stream.seekable()) and not self._ready():
             self.stalled()
             self.waited = 0.0
         data = self.stream.read1(len(buffer))
+        self.ended = not data
         buffer[: len(data)] = data
         self.advance(len(data))
         return len(data)

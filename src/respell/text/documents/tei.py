@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from respell.errors import require
@@ -69,6 +69,7 @@ def _rewrite(piece: Piece, text: str, encoding: str) -> None:
 def _render(passage: Passage, choice: bool, encoding: str, analysis: Analysis) -> str:
     if analysis.source != analysis.target:
         spelled = distribute(analysis, (piece.text for piece in passage.shown))
+        _keep_breaks_inside_words(passage.shown, spelled)
         if choice:
             _write_choices(passage, analysis, spelled)
         else:
@@ -79,6 +80,28 @@ def _render(passage: Passage, choice: bool, encoding: str, analysis: Analysis) -
                     for space in piece.more:
                         space.raw = ""
     return _join(passage.pieces)
+
+
+def _keep_breaks_inside_words(shown: list[Piece], spelled: list[str]) -> None:
+    """Move letters across a break that a word runs over, if the break would come to stand beside a space."""
+    for index, piece in enumerate(shown):
+        if not piece.continues or (spelled[index - 1][-1:].strip() and spelled[index][:1].strip()):
+            continue
+        first, end = index, index
+        while first and shown[first - 1].text != " ":
+            first -= 1
+        while end < len(shown) and shown[end].text != " ":
+            end += 1
+        word = "".join(spelled[first:end])
+        cuts = [0, *accumulate(map(len, spelled[first:end]))]
+        inner = [at for at in range(1, len(word)) if " " not in word[at - 1 : at + 1]]
+        if inner and not any(other.fixed for other in shown[first:end]):
+            best = min(inner, key=lambda at: abs(at - cuts[index - first]))
+            before, after = cuts[: index - first], cuts[index - first + 1 :]
+            cuts = [*(min(at, best) for at in before), best, *(max(at, best) for at in after)]
+            spelled[first:end] = [word[start:stop] for start, stop in pairwise(cuts)]
+        else:
+            spelled[first:end] = [other.text for other in shown[first:end]]
 
 
 def _write_choices(passage: Passage, analysis: Analysis, spelled: list[str]) -> None:
