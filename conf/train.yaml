@@ -8,8 +8,11 @@ defaults:
   - trainer: default
   - _self_
   - experiment: null
+  - hparams_search: null
 
 init: null # a model folder to fine-tune; it brings its own network
 overwrite: false # replace a finished run in the same folder
+show: 0 # print this many held-out lines before and after
 objective: cer # the validation figure that sweepers get
 reverse_seed: ${seed}
+reverse_vocab_ratio: ${tokenizer.vocab_ratio}

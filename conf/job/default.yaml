@@ -10,6 +10,11 @@ seed: 0
 hydra:
   # Hydra writes before a job can refuse to overwrite a finished run, so jobs save their own config.
   output_subdir: null
+  sweep:
+    subdir: ${job_name:} # the settings that vary, such as seed=0,vocab_ratio=1.5
+  callbacks:
+    sweep:
+      _target_: respell.commands.sweeps.Sweep
   job:
     chdir: false
   job_logging:

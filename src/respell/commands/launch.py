@@ -16,6 +16,8 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from respell.commands.launchers import ready_config
+from respell.commands.naming import job_name, swept_keys
 from respell.commands.overrides import quote_paths
 from respell.errors import RespellError
 from respell.runs.tracking import Tracking
@@ -39,9 +41,13 @@ class SharedGroups(SearchPathPlugin):
 def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[str]) -> None:
     """Run `job` once, or once per combination with `-m`. `config` is a file below conf/, without `.yaml`."""
     overrides = []
-    for argument in quote_paths(arguments):
+    for argument in map(ready_config, quote_paths(arguments)):
         key, _, value = argument.partition("=")
         overrides += [f"hydra.run.dir={value}", f"hydra.sweep.dir={value}"] if key == "out" else [argument]
+    swept = swept_keys(overrides)
+    OmegaConf.register_new_resolver(
+        "job_name", lambda *always, _root_: job_name(swept, always, _root_), replace=True
+    )
     primary = CONF / config
     Plugins.instance().register(SharedGroups)
     os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints a traceback and exits by itself
@@ -49,8 +55,10 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
     try:
         hydra.main(config_path=str(primary.parent), config_name=primary.name, version_base="1.3")(job)()
     except (HydraException, OmegaConfBaseException) as error:
-        if isinstance(error.__cause__, RespellError):
-            raise error.__cause__ from None
+        cause: BaseException | None = error
+        while cause := cause and (cause.__cause__ or cause.__context__):
+            if isinstance(cause, RespellError):
+                raise cause from None
         raise RespellError(" ".join(str(error).split("Config search path")[0].split())) from error
     finally:
         sys.argv = original
@@ -70,9 +78,15 @@ def in_sweep() -> bool:
     return HydraConfig.get().mode == RunMode.MULTIRUN
 
 
+def sweep_folder() -> Path | None:
+    return Path(HydraConfig.get().sweep.dir).resolve() if in_sweep() else None
+
+
 def tracking_of(config: DictConfig) -> Tracking:
     """The job's tracking settings. The jobs of a sweep share a group and are named after their folders."""
     tracking = typed(Tracking, config.tracking)
-    if in_sweep():
-        tracking.group = tracking.group or Path(HydraConfig.get().sweep.dir).resolve().name
+    if sweep := sweep_folder():
+        job = Path(HydraConfig.get().runtime.output_dir).resolve()
+        tracking.group = tracking.group or sweep.name
+        tracking.name = tracking.name or job.relative_to(sweep).as_posix()
     return tracking

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hydra.core.override_parser.types import Quote, QuotedString
 
 PATH_KEYS = {
+    "backnormalize.folder",
     "checkpoint",
     "corpus",
     "data.mono",
@@ -20,6 +21,7 @@ PATH_KEYS = {
     "oracle",
     "out",
     "predictions",
+    "ratios",
     "references",
     "sources",
     "wordlist",

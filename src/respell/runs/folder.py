@@ -3,8 +3,8 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ FORMAT = 1
 RECORD = "run.json"
 METRICS = "metrics.json"
 """Written last: a run that has it is finished."""
+FAILURE = "failure.txt"
+"""Why a sweep's job failed: one line, then the traceback."""
 
 
 def fingerprint(*parts: Any) -> str:
@@ -30,6 +32,22 @@ def read_record(folder: Path) -> dict[str, Any]:
     record = read_json(folder / RECORD)
     require(record.get("format", 0) <= FORMAT, f"{folder}: written by a newer respell; upgrade it")
     return record
+
+
+def unclaimed(results: Iterable[Path]) -> Generator[Path, None, None]:
+    """Share work among processes: yield each missing file, locked until the next one is asked for.
+
+    Files that others are making come last, so at the end all exist, even if one of the others was killed.
+    """
+    waiting = list(results)
+    for blocking in (False, True):
+        for result in waiting:
+            if not result.exists():
+                result.parent.mkdir(parents=True, exist_ok=True)
+                lock = FileLock(result.with_name(f".{result.name}.lock"))
+                with suppress(Timeout), lock.acquire(blocking=blocking):
+                    if not result.exists():
+                        yield result
 
 
 @contextmanager

@@ -61,10 +61,11 @@ def read_history(folder: Path) -> list[dict[str, Any]]:
     return list({point.get("epoch", index): point for index, point in enumerate(points)}.values())
 
 
-def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+def flatten(values: Mapping[str, Any], prefix: str = "", separator: str = "/") -> dict[str, Any]:
     flat = {}
     for key, value in values.items():
-        flat |= flatten(value, f"{prefix}{key}/") if isinstance(value, Mapping) else {prefix + key: value}
+        name = f"{prefix}{key}"
+        flat |= flatten(value, name + separator, separator) if isinstance(value, Mapping) else {name: value}
     return flat
 
 

@@ -1,0 +1,61 @@
+"""Make Hydra's launcher and sweeper plugins ready to use."""
+
+import importlib.util
+import os
+
+from omegaconf import DictConfig, open_dict, read_write
+
+from respell.errors import require
+
+EXTRAS = {"joblib": "joblib", "submitit_local": "submitit", "submitit_slurm": "submitit", "ray": "ray"}
+"""The launchers that have a config in conf/hydra/launcher/, and the extra that installs each."""
+
+
+def ready_config(argument: str) -> str:
+    """Let `hydra/launcher=NAME` pick our config for it; Hydra warns about one that has the plugin's name."""
+    key, _, value = argument.partition("=")
+    if key == "hydra/launcher" and value in EXTRAS:
+        _require_plugin(EXTRAS[value], "launcher")
+        return f"{key}=respell_{value}"
+    if (key, value) == ("hydra/sweeper", "optuna") or (key == "hparams_search" and value != "null"):
+        _require_plugin("optuna", "sweeper")
+    return argument
+
+
+def _require_plugin(extra: str, kind: str) -> None:
+    modules = ("hydra_plugins", f"hydra_plugins.hydra_{extra}_{kind}")
+    installed = all(importlib.util.find_spec(name) for name in modules)
+    require(installed, f"the {extra} {kind} is not installed; run: pip install 'respell[{extra}]'")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def prepare_launcher(config: DictConfig) -> None:
+    """Set what a launcher's own settings cannot, before it starts."""
+    launcher, sweeper = config.hydra.launcher, config.hydra.sweeper
+    if "submitit" in launcher._target_ and launcher.cpus_per_task:
+        os.environ["OMP_NUM_THREADS"] = str(launcher.cpus_per_task)
+        # submitit's local executor starts a whole batch at once.
+        if launcher._target_.endswith(".LocalLauncher") and sweeper.get("max_batch_size", 0) is None:
+            with read_write(sweeper):
+                sweeper.max_batch_size = max(cores() // launcher.cpus_per_task, 1)
+    if launcher._target_.endswith(".RayLauncher"):
+        _prepare_ray(launcher.ray.init)
+
+
+def _prepare_ray(init: DictConfig) -> None:
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    if init.address != "local":
+        with read_write(init), open_dict(init):
+            init.setdefault("object_store_memory", None)  # the plugin's default is refused by a cluster
+        return
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this means loopback only
+    if not init.get("include_dashboard"):
+        from ray._private.node import Node
+
+        # Even with statistics and the dashboard off, this server asks cloud metadata addresses where it
+        # is running. Ray has no switch for that, and jobs do not need the server.
+        require(hasattr(Node, "start_api_server"), "this Ray cannot be kept private; install respell[ray]")
+        Node.start_api_server = lambda *_, **__: None  # type: ignore[method-assign]

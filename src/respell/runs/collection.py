@@ -1,0 +1,49 @@
+"""Read the runs below a folder. Only their small files are needed, and the folder may have moved."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from respell.runs.folder import FAILURE, METRICS, RECORD, read_record
+from respell.runs.tracking import HISTORY, flatten, read_history
+from respell.text.files import read_json, read_lines
+
+
+@dataclass(eq=False)
+class Run:
+    folder: Path
+    name: str
+    """Its path below the folder that was searched."""
+    job: str
+    settings: dict[str, Any]
+    """The config, with keys as in overrides."""
+    metrics: dict[str, Any]
+    """Empty until the run has finished."""
+
+    def status(self) -> str:
+        if self.metrics:
+            return "finished"
+        failure = self.folder / FAILURE
+        return f"failed: {''.join(read_lines(failure)[:1])}" if failure.is_file() else "unfinished"
+
+    def history(self) -> list[dict[str, Any]]:
+        return read_history(self.folder) if (self.folder / HISTORY).is_file() else []
+
+
+def find_runs(root: Path, jobs: Sequence[str]) -> list[Run]:
+    """The runs of these kinds of job. One that failed before it had a record counts too."""
+    runs = []
+    for folder in sorted({file.parent for name in (RECORD, FAILURE) for file in root.rglob(name)}):
+        record = read_record(folder) if (folder / RECORD).is_file() else {"job": "", "config": {}}
+        if record.get("job") in (*jobs, ""):
+            name = folder.resolve().name if folder == root else folder.relative_to(root).as_posix()
+            metrics = read_json(folder / METRICS) if record["job"] and (folder / METRICS).is_file() else {}
+            runs.append(Run(folder, name, record["job"], flatten(record["config"], separator="."), metrics))
+    return runs
+
+
+def differing(settings: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The keys whose value is not the same everywhere."""
+    keys = dict.fromkeys(key for each in settings for key in each)
+    return [key for key in keys if any(each.get(key) != settings[0].get(key) for each in settings)]
