@@ -17,7 +17,7 @@ from respell.variants.concordance import Context, read_contexts
 from respell.variants.knowledge import Knowledge
 from respell.variants.labels import LABELS, LabelStore, WordPair, ordered
 from respell.variants.linkage import link
-from respell.variants.pairs import Ints, pack
+from respell.variants.pairs import Ints, pack, unpack
 from respell.variants.rounds import Round, read_rounds
 from respell.variants.scored import Scored
 from respell.variants.settings import ClusterSettings, Settings
@@ -134,6 +134,11 @@ class Project:
         untrained = max(0, labels - (rounds[-1].labels if rounds else 0))
         return Progress(len(view.scores.vocabulary), labels, len(view.queue), untrained)
 
+    def round_size(self) -> int:
+        """How many new labels make another round of training worth its time."""
+        rounds = self.rounds()
+        return Settings.load(self.folder).questions.round_size(rounds[-1].labels if rounds else 0)
+
     def rounds(self) -> list[Round]:
         return read_rounds(self.folder)
 
@@ -148,6 +153,15 @@ class Project:
         links = self._view().links(pack(numbers[first], numbers[second]))
         links = [link for link in links if link.label or link.probability]
         return sorted(links, key=lambda link: (link.label is None, -link.probability))
+
+    def nearby(self, words: Collection[str], limit: int = 20) -> list[str]:
+        """Other words that the model links to these, the likeliest first."""
+        scores, numbers = self._view().scores, self._numbers(words)
+        first, second = unpack(scores.pairs)
+        inside = np.isin(first, numbers)
+        across = inside != np.isin(second, numbers)
+        others = np.where(inside, second, first)[across][np.argsort(-scores.probabilities[across])]
+        return [scores.vocabulary.words[number] for number in dict.fromkeys(others.tolist())][:limit]
 
     def answer(self, first: str, second: str, label: str) -> int:
         """Label a pair with one of `labels.LABELS`, or change its label."""
