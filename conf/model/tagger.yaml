@@ -14,7 +14,7 @@ schedule:
   epochs: 40
   budget: 30000000
   patience: 40
-  batch_characters: 1200
+  batch_characters: 1400
   learning_rate: 4e-3
   weight_decay: 0.05
   identity: 0.1

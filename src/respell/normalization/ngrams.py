@@ -50,7 +50,7 @@ class NgramModel:
             if order + 1 < ORDER:  # shorter n-grams count the different characters that come before them
                 counts = np.bincount(inverse[tables[order + 1][1]], minlength=len(keys))
             if order == 0:
-                probabilities = counts / (counts.sum() + 1)
+                probabilities = counts / counts.sum()
             else:
                 shorter, size = tables[order - 1][2], len(tables[order - 1][0])
                 context, discounts = shorter[first - 1], _discounts(counts)

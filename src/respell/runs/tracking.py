@@ -34,12 +34,21 @@ class Tracker:
     def __init__(self, folder: Path, run: Any = None) -> None:
         self.folder = folder
         self.run = run
+        self.curves: set[str] = set()
 
     def log(self, values: Mapping[str, float | str]) -> None:
         """Add one point to the curves."""
         with (self.folder / HISTORY).open("a", encoding="utf-8") as history:
             history.write(json.dumps(values) + "\n")
+        self.send(values)
+
+    def send(self, values: Mapping[str, float | str]) -> None:
+        """Give W&B a point of the curves, with the epoch as their x axis."""
         if self.run:
+            if "epoch" in values:
+                for name in values.keys() - self.curves - {"epoch"}:
+                    self.run.define_metric(name, step_metric="epoch")
+                self.curves |= values.keys()
             self.run.log(dict(values))
 
     def summarize(self, scores: Mapping[str, Any]) -> None:
@@ -53,6 +62,15 @@ class Tracker:
 
             data = [list(row) for row in rows[:TABLE_ROWS]]
             self.run.log({name: wandb.Table(columns=list(columns), data=data)})
+
+    def files(self, paths: Mapping[str, Path]) -> None:
+        """Record images and HTML pages by name."""
+        if self.run:
+            import wandb
+
+            for name, path in paths.items():
+                page = path.suffix == ".html"
+                self.run.log({name: wandb.Html(str(path), inject=False) if page else wandb.Image(str(path))})
 
 
 def read_history(folder: Path) -> list[dict[str, Any]]:
@@ -81,8 +99,10 @@ def track(settings: Tracking, folder: Path, job_type: str, config: Mapping[str, 
     import wandb
 
     try:
-        if settings.mode == "online" and not wandb.login(timeout=1):
-            raise wandb.Error("no API key")
+        if settings.mode == "online":
+            wandb.setup(wandb.Settings(mode="online"))  # tracking.mode outranks WANDB_MODE
+            if not wandb.login(prompt=False):
+                raise wandb.Error("no API key")
         run = wandb.init(
             dir=folder,
             project=settings.project,
@@ -102,7 +122,11 @@ def track(settings: Tracking, folder: Path, job_type: str, config: Mapping[str, 
         ) from error
     failed = True
     try:
-        yield Tracker(folder, run)
+        tracker = Tracker(folder, run)
+        # A resumed job gets a new run, which starts with the curves so far.
+        for point in read_history(folder) if (folder / HISTORY).is_file() else ():
+            tracker.send(point)
+        yield tracker
         failed = False
     finally:
         run.finish(exit_code=int(failed))

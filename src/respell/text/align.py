@@ -13,7 +13,7 @@ from respell.text.folding import base
 def align_characters(source: str, target: str) -> list[str]:
     """What each source character becomes. For a source that is not empty, the parts join to the target.
 
-    An insertion goes with the letter before it or, at the start of a word, with the character after it.
+    An insertion goes with the letter before it, unless it starts a word or the character after it changes.
     """
     edits = [""] * len(source)
     if not source:
@@ -21,7 +21,8 @@ def align_characters(source: str, target: str) -> list[str]:
     pending = ""
     for kind, start, end, first, last in Levenshtein.opcodes(base(source), base(target)).as_list():
         if kind == "insert":
-            if start == len(source) or (start and source[start - 1].isalnum()):
+            next_stays = source[start : start + 1] == target[last : last + 1]
+            if start == len(source) or (start and source[start - 1].isalnum() and next_stays):
                 edits[start - 1] += target[first:last]
             else:
                 pending = target[first:last]

@@ -1,0 +1,11 @@
+# @package _global_
+# A model in seconds, on model-written imitations of Early Modern English spelling.
+data:
+  train: ${sample:english-train.tsv}
+  test: ${sample:english-test.tsv}
+model:
+  network:
+    width: 64
+  schedule:
+    epochs: 20
+show: 8

@@ -1,0 +1,114 @@
+import functools
+import hashlib
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from respell.errors import RespellError
+from respell.normalization.data import download
+from respell.normalization.data.splits import (
+    DataSettings,
+    hold_out,
+    load_splits,
+    read_splits,
+    without_quotations,
+)
+from respell.text.pairs import Pair
+
+
+@pytest.fixture
+def upstream(tmp_path, monkeypatch):
+    """A loopback server with one file, and an empty data folder."""
+    served = tmp_path / "served"
+    served.mkdir()
+    (served / "a.txt").write_bytes(b"text")
+    (tmp_path / "set.txt").write_text(f"a.txt {hashlib.sha256(b'text').hexdigest()}\n")
+    monkeypatch.setattr(download, "CHECKSUMS", tmp_path)
+    monkeypatch.setenv("RESPELL_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), functools.partial(SimpleHTTPRequestHandler, directory=served)
+    ) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield download.Repository("set", f"http://127.0.0.1:{server.server_port}"), served, server
+        server.shutdown()
+
+
+def test_a_missing_file_is_downloaded_once(upstream, tmp_path):
+    repository, served, _ = upstream
+    assert repository.fetch("a.txt") == tmp_path / "data" / "set" / "a.txt"
+    (served / "a.txt").unlink()
+    assert repository.fetch("a.txt").read_text() == "text"
+
+
+def test_a_download_with_another_checksum_is_discarded(upstream, tmp_path):
+    repository, served, _ = upstream
+    (served / "a.txt").write_text("tampered")
+    with pytest.raises(RespellError, match="checksum"):
+        repository.fetch("a.txt")
+    assert not list((tmp_path / "data" / "set").iterdir())
+
+
+def test_being_offline_gives_the_remedy(upstream):
+    repository, _, server = upstream
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(RespellError, match=r"could not be downloaded .* set RESPELL_DATA"):
+        repository.fetch("a.txt")
+
+
+@pytest.mark.parametrize("name", ["ligurian", "histnorm", "freemnorm"])
+def test_checksums_are_those_of_the_real_files(real_data, name):
+    for line in (download.CHECKSUMS / f"{name}.txt").read_text().splitlines():
+        path, checksum = line.split()
+        assert hashlib.sha256((real_data / name / path).read_bytes()).hexdigest() == checksum
+
+
+def test_the_ligurian_split(real_data):
+    joint = load_splits(DataSettings(name="ligurian"))
+    assert [len(part) for part in (joint.train, joint.valid, joint.test, joint.mono)] == [
+        2654,
+        378,
+        760,
+        0,
+    ]
+    assert {pair.line % 10 for pair in joint.valid} == {0}
+    assert {pair.line % 10 for pair in joint.test} == {1, 2}
+    alone = load_splits(DataSettings(name="ligurian", source="balilla"))
+    assert alone.test == [pair for pair in joint.test if pair.tag == "balilla"]
+
+
+@pytest.mark.parametrize(
+    ("part", "published"),
+    [
+        ("german/german-ridges", 44.38),
+        ("icelandic/icelandic-icepahc", 47.62),
+        ("slovene/slovene-goo300k-bohoric", 40.75),
+    ],
+)
+def test_histnorm_is_prepared_as_published(real_data, part, published):
+    test = read_splits(DataSettings(name="histnorm", part=part)).test
+    assert round(100 * sum(pair.source == pair.target for pair in test) / len(test), 2) == published
+
+
+@given(st.lists(st.text("abA ", min_size=1, max_size=4), min_size=2), st.integers(0, 5))
+def test_held_out_lines_are_on_one_side_only(sources, seed):
+    pairs = [
+        Pair(source, "x", line=number) for number, source in enumerate([*sources, "c", "d"]) if source.strip()
+    ]
+    train, valid = hold_out(pairs, DataSettings(split_seed=seed))
+    assert train and valid
+    assert sorted(train + valid) == sorted(pairs)
+    assert not {tuple(p.source.lower().split()) for p in train} & {
+        tuple(p.source.lower().split()) for p in valid
+    }
+    assert (train, valid) == hold_out(pairs, DataSettings(split_seed=seed))
+
+
+def test_monolingual_text_loses_held_out_lines_but_not_their_words():
+    held = [Pair("x", "l'é un bello giorno ancheu"), Pair("y", "doe parolle"), Pair("z", "parolla")]
+    mono = ["O dixe: «L’é un bello giorno ancheu».", "Doe parolle", "parolla", "un bello giorno"]
+    assert without_quotations(mono, held) == ["parolla", "un bello giorno"]

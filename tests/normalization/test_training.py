@@ -1,0 +1,149 @@
+import json
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+import respell
+from respell.commands.main import main
+from respell.normalization.training.callbacks import Progress, Resumable
+from respell.runs.tracking import read_history
+
+
+def weights(folder):
+    return (folder / "model" / "weights.safetensors").read_bytes()
+
+
+def test_a_run_repeats_exactly_for_its_seed(train, toy_model, tmp_path):
+    train(tmp_path / "same")
+    train(tmp_path / "other", "seed=1")
+    assert weights(tmp_path / "same") == weights(toy_model.parent) != weights(tmp_path / "other")
+
+
+def test_a_killed_run_resumes_to_the_same_result(train, tmp_path):
+    out, longer = tmp_path / "killed", "model.schedule.epochs=12"
+    process = subprocess.Popen(
+        [sys.executable, "-m", "respell", "train", *train.arguments, longer, f"out={out}"]
+    )
+    while not (out / "resume.ckpt").exists():
+        assert process.poll() is None
+        time.sleep(0.005)
+    process.kill()
+    process.wait()
+    assert not (out / "metrics.json").exists()
+    with pytest.raises(SystemExit, match="other settings or data"):
+        train(out, longer, "seed=1")
+    assert train(out, longer) == train(tmp_path / "whole", longer)
+    assert weights(out) == weights(tmp_path / "whole")
+    assert [point["epoch"] for point in read_history(out)] == list(range(1, 13))
+
+
+def test_a_transformer_resumes_after_any_epoch(train, tmp_path, monkeypatch):
+    settings = ("trainer.max_epochs=3", "model.schedule.averaging=0.9", "model.network.beam=1")
+    train(tmp_path / "whole", *settings, model="transformer")
+
+    def interrupt(self, trainer, *_):
+        if trainer.current_epoch == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Resumable, "SECONDS", 0)
+        patch.setattr(Progress, "on_train_batch_end", interrupt)
+        train(tmp_path / "broken", *settings, model="transformer")
+    train(tmp_path / "broken", *settings, model="transformer")
+    losses = [
+        [point["train/loss"] for point in read_history(tmp_path / name)] for name in ("whole", "broken")
+    ]
+    assert losses[0] == losses[1]
+    assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
+
+
+def test_training_stops_early_and_keeps_the_best_model(train, tmp_path):
+    # Validation wants the text unchanged, so learning only makes it worse.
+    valid = tmp_path / "valid.tsv"
+    valid.write_text("the phvn ladie rvn\tthe phvn ladie rvn\n")
+    settings = ("model.schedule.epochs=30", "model.schedule.patience=2", "model.schedule.learning_rate=0.002")
+    metrics = train(tmp_path / "run", f"data.valid={valid}", "model.rerank=false", *settings)
+    curve = [point["valid/cer"] for point in read_history(tmp_path / "run")]
+    assert len(curve) < 30
+    assert metrics["valid"]["cer"] == min(curve) < curve[-1]
+
+
+def test_a_finished_run_is_not_overwritten_unasked(train, toy_model, tmp_path):
+    out = shutil.copytree(toy_model.parent, tmp_path / "run")
+    (out / "notes.txt").write_text("mine")
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    with pytest.raises(SystemExit, match="finished run"):
+        train(out, "seed=1")
+    assert {path: path.read_bytes() for path in before} == before
+    train(out, "seed=1", "overwrite=true", "trainer.max_epochs=1")
+    assert weights(out) != weights(toy_model.parent)
+    assert (out / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ['año 1 d\'or (a=b), "c" [d] #1.tsv', "'x'", "123", "a\\b:c{d}"])
+def test_file_names_work_as_typed(train, toy_file, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(toy_file, name)
+    assert train(tmp_path / f"run {name}", f"data.train={name}", "trainer.max_epochs=1")["valid"]["lines"] > 0
+
+
+def test_two_aligned_files_train_the_same_model(train, toy_pairs, toy_model, tmp_path):
+    (tmp_path / "old").write_text("\n".join(pair.source for pair in toy_pairs))
+    (tmp_path / "new").write_text("\n".join(pair.target for pair in toy_pairs))
+    metrics = train(tmp_path / "run", f"data.train={tmp_path}/old", f"data.train_target={tmp_path}/new")
+    assert (
+        metrics["valid"]["cer"] == json.loads((toy_model.parent / "metrics.json").read_text())["valid"]["cer"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("data.train=EMPTY", "no pairs"),
+        ("data.train=nowhere.tsv", "nowhere.tsv"),
+        ("data.train=null", "no training data"),
+        ("data.train_target=EMPTY", "has 240 lines but"),
+        ("data.mono=EMPTY", "no text"),
+        ("data.source=c", "data.source"),
+        ("tokenizer.vocab_ratio=0.5", "at least 1"),
+        ("model.network.width=wide", "model.network.width"),
+        ("model.network.dropout=1.5", "dropout"),
+        ("model.schedule.epochs=0", "epochs"),
+        ("model.schedule.epoch=3", "epoch"),
+        ("model=nothing", "nothing"),
+        ("trainer.precision=7", "trainer"),
+        ("trainer.accelerator=abacus", "trainer"),
+        ("seed=-1", "seed"),
+        ("init=nowhere", "no model here"),
+    ],
+)
+def test_impossible_settings_give_one_line(train, tmp_path, override, message):
+    (tmp_path / "empty").touch()
+    with pytest.raises(SystemExit, match=message) as caught:
+        train(tmp_path / "run", override.replace("EMPTY", str(tmp_path / "empty")))
+    assert "\n" not in caught.value.code
+
+
+@pytest.mark.parametrize("model", ["tagger", "transformer_small"])
+def test_fine_tuning_learns_new_characters_and_keeps_the_rest(train, toy_pairs, tmp_path, model):
+    train(tmp_path / "start", model=model)
+    path = tmp_path / "new.tsv"
+    lines = [pair for pair in toy_pairs if "phan" not in pair.source.lower()]
+    path.write_text(
+        "".join(
+            f"{p.source.replace('s', 'ſ')}\t{p.target.replace('s', 'š').replace('S', 'Š')}\n" for p in lines
+        )
+    )
+    train(tmp_path / "tuned", f"init={tmp_path / 'start'}", f"data.train={path}", model=model)
+    assert respell.load(tmp_path / "start").normalize(["the ſea"]) == ["the ſea"]
+    assert respell.load(tmp_path / "tuned").normalize(["the ſea and the phan"]) == ["the šea and the fan"]
+
+
+def test_the_demo_shows_before_and_after(tmp_path, capsys):
+    main(["train", "experiment=demo", f"out={tmp_path}"])
+    test = json.loads((tmp_path / "metrics.json").read_text())["test"]
+    assert test["cer"] < test["copy_cer"] / 3
+    assert "before: Wee haue liued" in capsys.readouterr().out
