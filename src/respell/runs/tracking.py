@@ -80,7 +80,7 @@ def read_history(folder: Path) -> list[dict[str, Any]]:
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "", separator: str = "/") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         name = f"{prefix}{key}"
         flat |= flatten(value, name + separator, separator) if isinstance(value, Mapping) else {name: value}
