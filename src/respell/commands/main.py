@@ -13,7 +13,9 @@ COMMANDS = {
     "train": "train a normalizer",
     "evaluate": "score a model or a file of predictions",
     "backnormalize": "make synthetic pairs from text in the standard spelling",
+    "report": "turn a sweep into tables, plots and an HTML report",
     "cluster": "find spelling variants in a corpus",
+    "review": "label pairs, check clusters and proofread in the browser",
 }
 
 

@@ -1,0 +1,1 @@
+"""The local web page for labelling pairs, checking clusters and proofreading."""

@@ -1,0 +1,101 @@
+"""The page's routes for labelling pairs."""
+
+from typing import Any
+
+from flask import Blueprint, request
+
+from respell.errors import RespellError
+from respell.review.guard import field
+from respell.review.marks import mark, searchable
+from respell.review.retraining import Retrainer
+from respell.variants.labels import LABELS
+from respell.variants.project import Link, Project
+
+CONTEXTS = 4
+FOUND = 50
+
+Json = dict[str, Any]
+
+
+def _question(project: Project, link: Link) -> Json:
+    pair = link.first, link.second
+    return link._asdict() | {
+        "sides": [
+            {
+                "marked": marked,
+                "frequency": project.frequency(word),
+                "contexts": project.contexts(word, CONTEXTS),
+            }
+            for word, marked in zip(pair, mark(*pair), strict=True)
+        ],
+        "history": [entry._asdict() for entry in project.labels.history(*pair) if not entry.undone],
+    }
+
+
+def _next(project: Project) -> Json | None:
+    return next((_question(project, link) for link in project.questions()), None)
+
+
+def _progress(project: Project, retrainer: Retrainer) -> Json:
+    # Read first, so that a round which is reported as over has its figures included.
+    state = {"retraining": retrainer.running, "error": retrainer.error}
+    rounds = [each._asdict() | {"helps": each.helps, "verdict": each.verdict()} for each in project.rounds()]
+    return state | project.progress()._asdict() | {"rounds": rounds, "round_size": project.round_size()}
+
+
+def routes(project: Project, retrainer: Retrainer) -> Blueprint:
+    api = Blueprint("pairs", __name__, url_prefix="/api")
+
+    @api.get("/meanings")
+    def meanings() -> Json:
+        return {label: meaning._asdict() for label, meaning in LABELS.items()}
+
+    @api.get("/next")
+    def upcoming() -> Json:
+        return {"pair": _next(project), "progress": _progress(project, retrainer)}
+
+    @api.get("/pair")
+    def pair() -> Json:
+        link = project.pair(request.args["first"], request.args["second"])
+        return {"pair": _question(project, link), "progress": _progress(project, retrainer)}
+
+    @api.post("/answer")
+    def answer() -> Json:
+        first, second = field("first", str), field("second", str)
+        earlier = [entry.label for entry in project.labels.history(first, second) if not entry.undone]
+        action = project.answer(first, second, field("label", str))
+        retrainer.start_if_due()
+        return {"action": action, "replaced": earlier[-1] if earlier else None, **upcoming()}
+
+    @api.post("/undo")
+    def undo() -> Json:
+        action = project.labels.undo(field("action", int), project.source)
+        if action is None:
+            raise RespellError("that decision was already taken back")
+        return {"kind": action.kind}
+
+    @api.get("/labels")
+    def search() -> Json:
+        terms = request.args.get("q", "").split()
+        wanted = [searchable(term) for term in terms if term not in LABELS]
+        labels = set(terms) & set(LABELS) or LABELS
+        found = [
+            (*pair, label)
+            for pair, label in reversed(project.labels.current().items())
+            if label in labels and all(term in searchable(" ".join(pair)) for term in wanted)
+        ]
+        rows = [
+            {"first": a, "second": b, "label": label, "marked": mark(a, b)} for a, b, label in found[:FOUND]
+        ]
+        return {"total": len(found), "labels": rows}
+
+    @api.get("/progress")
+    def progress() -> Json:
+        return _progress(project, retrainer)
+
+    @api.post("/retrain")
+    def retrain() -> Json:
+        retrainer.start()
+        return progress()
+
+    return api

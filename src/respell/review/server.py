@@ -1,0 +1,92 @@
+"""Put together the flows that a folder allows, and serve them on loopback."""
+
+import logging
+import mimetypes
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, Response
+from waitress.server import create_server
+
+import respell
+from respell.errors import RespellError, require
+from respell.review import clusters, pairs, proofreading
+from respell.review.guard import MAX_UPLOAD, protect
+from respell.review.retraining import Retrainer
+from respell.review.texts import TextStore
+from respell.runs.folder import RECORD, fingerprint
+from respell.variants import settings
+from respell.variants.project import Project
+
+LOOPBACK = "127.0.0.1"
+
+
+def _texts_file(folder: Path) -> Path | None:
+    """Where proofread texts go, or None without a model. Never into a model folder, which people pass on."""
+    if (folder / "model" / "config.json").is_file():
+        return folder / "proofreading.sqlite"
+    if not (folder / "config.json").is_file():
+        return None
+    in_run = folder.name == "model" and (folder.parent / RECORD).is_file()
+    return folder.with_name("proofreading.sqlite" if in_run else f"{folder.name}.proofreading.sqlite")
+
+
+@contextmanager
+def open_app(folder: Path) -> Iterator[Flask]:
+    """The page for a folder. Leaving the block stops any retraining."""
+    require(folder.is_dir(), f"{folder}: no such folder")
+    folder = folder.resolve()
+    # Windows takes this from the registry, where it is often text/plain, and browsers then refuse modules.
+    mimetypes.add_type("text/javascript", ".js")
+    app = Flask(__name__)
+    identity = fingerprint(folder)
+    protect(app, identity)
+    flows: list[str] = []
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    @app.get("/api/folder")
+    def describe() -> dict[str, Any]:
+        return {"name": folder.name, "identity": identity, "flows": flows, "limit": MAX_UPLOAD}
+
+    with ExitStack() as stack:
+        if (folder / settings.FILE).is_file():
+            project = Project(folder)
+            retrainer = Retrainer(project)
+            stack.callback(retrainer.stop)
+            app.register_blueprint(pairs.routes(project, retrainer))
+            app.register_blueprint(clusters.routes(project))
+            flows += ["pairs", "clusters"]
+        if path := _texts_file(folder):
+            app.register_blueprint(proofreading.routes(respell.load(folder), TextStore(path)))
+            flows.append("proofread")
+        require(flows, f"{folder} holds neither a model nor a run of `respell cluster`")
+        yield app
+
+
+def _listen(app: Flask, ports: Sequence[int]) -> Any:
+    for port in ports:
+        try:
+            # Up to twice the limit, the app itself refuses an upload, in better words.
+            return create_server(app, host=LOOPBACK, port=port, max_request_body_size=2 * MAX_UPLOAD)
+        except OSError as error:
+            cause = error.strerror
+    raise RespellError(f"cannot listen on port {ports[-1]} ({cause}); choose another with --port")
+
+
+def serve(folder: Path, ports: Sequence[int]) -> None:
+    """Serve on the first of the ports that is free, until interrupted. Port 0 stands for any."""
+    # A page's files come in a burst, and waitress warns whenever a request has to wait.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with open_app(folder) as app:
+        server = _listen(app, ports)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        print(f"Open http://{LOOPBACK}:{server.effective_port}/ to review {folder}", flush=True)
+        print("Each answer is saved as you give it. Stop with Ctrl+C.", flush=True)
+        server.run()

@@ -1,0 +1,298 @@
+// Check clusters.
+
+import { Decisions, get, post, queue, searching } from "./api.js";
+import {
+  bar,
+  clamp,
+  concordance,
+  count,
+  figure,
+  fill,
+  h,
+  input,
+  marked,
+  percent,
+  reveal,
+  say,
+  tag,
+  word,
+} from "./dom.js";
+import { graph, MOST_WORDS } from "./graph.js";
+import { bind, button } from "./keys.js";
+import { pick } from "./picker.js";
+
+const WORDS_IN_ROW = 8;
+
+function summary({ head, words }) {
+  const others = words.filter((text) => text !== head).slice(0, WORDS_IN_ROW);
+  return h("span.grow", {}, word(head), " ", h("span.others", {}, word(others.join(", "))));
+}
+
+export async function clusters(root, parameters) {
+  const meanings = await get("meanings");
+  const decisions = new Decisions("clusters");
+  const search = input("Search for a word  ( / )", {
+    oninput: searching(() => browse(0)),
+    onkeydown: leaveSearch,
+  });
+  const list = h("ul.list", { role: "listbox", "aria-label": "Clusters" });
+  const tally = h("p.note");
+  const detail = h("section.card", { "aria-label": "Cluster" });
+  const ticked = new Set();
+  // `position` counts through all that the search found; `found.clusters` is the page of it from `start`.
+  let found, cluster, current, evidence;
+  let start = 0;
+  let position = 0;
+
+  const several = (run) => () =>
+    cluster?.words.length > 1 ? run() : say("This needs a cluster of two or more words");
+  const actions = [
+    { key: "Enter", name: "Confirm", run: several(confirm) },
+    {
+      key: "h",
+      name: "Make head",
+      run: several(() => decide("head", { word: current }, current, [word(current), " is the head form"])),
+    },
+    { key: "x", name: "Drop", run: several(drop) },
+    { key: " ", name: "Tick", run: several(tick), moves: true },
+    { key: "s", name: "Split off ticked", run: several(split) },
+    { key: "m", name: "Merge with…", run: () => cluster && merge(), instant: true },
+  ];
+
+  function leaveSearch(event) {
+    if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
+    event.preventDefault();
+    search.blur();
+  }
+
+  async function load(at) {
+    position = Math.max(0, at);
+    start = found ? position - (position % found.page) : 0;
+    found = await get("clusters", { q: search.value, start });
+    if (position && position >= found.found) await load(found.found - 1);
+  }
+
+  async function browse(at, fresh = true) {
+    if (fresh || !found.clusters[at - start]) await load(at);
+    else position = at;
+    await open(found.clusters[position - start]?.head);
+  }
+
+  /** Show the cluster that holds a word. */
+  async function open(text) {
+    cluster = text === undefined ? null : await get("cluster", { word: text });
+    ticked.clear();
+    await select(text);
+    drawList();
+  }
+
+  async function select(text) {
+    evidence = cluster && (await post("member", { word: text, words: cluster.words }));
+    current = text;
+    history.replaceState(null, "", `#clusters?${new URLSearchParams(cluster ? { word: text } : {})}`);
+    drawDetail();
+  }
+
+  const listed = () => found.clusters.findIndex(({ words }) => words.includes(current));
+
+  // A cluster that was decided on may have left its place in the list to the next one.
+  const move = (step) =>
+    browse(clamp(position + (step > 0 && listed() !== position - start ? 0 : step), found.found), false);
+
+  function moveInside(step) {
+    if (!cluster) return;
+    const words = cluster.members.map((member) => member.word);
+    return select(words[clamp(words.indexOf(current) + step, words.length)]);
+  }
+
+  async function reload(text) {
+    await load(position);
+    await open(text);
+  }
+
+  async function store(path, body, message) {
+    const { action } = await post(path, body);
+    decisions.push({ action, word: current });
+    say("Saved: ", message);
+  }
+
+  async function decide(path, body, stay, message) {
+    await store(path, body, message);
+    await reload(stay);
+  }
+
+  async function confirm() {
+    await store("merge", { words: cluster.words }, [
+      word(cluster.words.slice(0, WORDS_IN_ROW).join(", ")),
+      " belong together",
+    ]);
+    await load(position);
+    await move(1);
+  }
+
+  function drop() {
+    const stay = cluster.members.find((member) => member.word !== current).word;
+    return decide("drop", { word: current, words: cluster.words }, stay, ["dropped ", word(current)]);
+  }
+
+  function tick(text = current) {
+    if (!ticked.delete(text)) ticked.add(text);
+    drawDetail();
+  }
+
+  function split() {
+    const stay = cluster.members.find((member) => !ticked.has(member.word))?.word;
+    if (!ticked.size || !stay) return say("First tick some of the words, but not all, with Space");
+    return decide("split", { part: [...ticked], words: cluster.words }, stay, [
+      "split off ",
+      word([...ticked].join(", ")),
+    ]);
+  }
+
+  function merge() {
+    pick({
+      title: "Merge with",
+      prompt: "Search for a word",
+      async search(q) {
+        const { clusters: items } = await post("candidates", { q, words: cluster.words });
+        return {
+          items,
+          note: items.length ? !q && "The model's nearest clusters and words." : "No other word found.",
+        };
+      },
+      show: summary,
+      choose: (other) =>
+        decide("merge", { words: [...cluster.words, ...other.words] }, current, [
+          "merged with ",
+          word(other.head),
+        ]),
+    });
+  }
+
+  async function undo() {
+    const undone = await decisions.undo("undo");
+    if (!undone) return;
+    await reload(undone.word);
+    say("Took back the decision on ", word(undone.word));
+  }
+
+  function drawList() {
+    const at = listed();
+    const row = (each, index) =>
+      h(
+        "li",
+        {
+          role: "option",
+          "aria-selected": String(index === at),
+          onclick: () => queue(() => browse(start + index, false)),
+        },
+        summary(each),
+        each.status === "reviewed"
+          ? h("span.done", { title: "Reviewed" }, "✓")
+          : each.words.length > 1 && h("span.note", { title: "Doubt" }, percent(each.doubt)),
+      );
+    const turn = (name, to) =>
+      to >= 0 && to < found.found && h("li.more", { onclick: () => queue(() => browse(to)) }, name);
+    fill(
+      list,
+      turn("Previous clusters", start - 1),
+      found.clusters.map(row),
+      turn("More clusters", start + found.page),
+    );
+    reveal(list.querySelector("[aria-selected=true]"));
+    const order = search.value ? `${figure(found.found)} found` : "most doubtful first";
+    fill(tally, `${figure(found.reviewed)} of ${count(found.total, "cluster")} reviewed; ${order}`);
+  }
+
+  function memberRow({ word: text, frequency, marked: pieces }) {
+    const toggle = (event) => (event.stopPropagation(), tick(text));
+    return h(
+      "li",
+      { role: "option", "aria-selected": String(text === current), onclick: () => queue(() => select(text)) },
+      h("input", {
+        type: "checkbox",
+        tabindex: -1,
+        checked: ticked.has(text),
+        "aria-label": `Tick ${text}`,
+        onclick: toggle,
+      }),
+      h("span.grow", {}, marked(pieces), " ", text === cluster.head && h("span.tag", {}, "head")),
+      h("span.note", {}, figure(frequency)),
+    );
+  }
+
+  function linkRow({ first, second, probability, label }) {
+    return h(
+      "a",
+      {
+        href: `#pairs?${new URLSearchParams({ first, second, back: current })}`,
+        title: "Label this pair",
+        class: { own: first === current || second === current },
+      },
+      h("span.grow", {}, word(first), " · ", word(second)),
+      label
+        ? tag(label, meanings)
+        : [bar(probability, "Probability"), h("span.note", {}, percent(probability))],
+    );
+  }
+
+  function drawDetail() {
+    if (!cluster) {
+      const reason = search.value ? "No word matches this search" : "There are no clusters yet";
+      return fill(detail, h("div.empty", {}, h("h1", {}, reason)));
+    }
+    const { members, head, status, doubt } = cluster;
+    const { links, contexts } = evidence;
+    const words = members.map((member) => member.word);
+    const facts = [count(words.length, "spelling"), status, doubt > 0 && `doubt ${percent(doubt)}`];
+    const drawing = links.length > 0 && words.length <= MOST_WORDS;
+    fill(
+      detail,
+      h("div.heading", {}, h("h1", {}, word(head)), h("p.note", {}, facts.filter(Boolean).join(" · "))),
+      h(
+        "div.actions",
+        {},
+        actions.map((action, index) => button(action, index ? "button" : "button.primary")),
+      ),
+      h(
+        "div.columns",
+        {},
+        h(
+          "div",
+          {},
+          h("h2", {}, "Spellings"),
+          h("ul.list.members", { role: "listbox", "aria-label": "Spellings" }, members.map(memberRow)),
+        ),
+        h(
+          "div",
+          {},
+          h(
+            "div.heading",
+            {},
+            h("h2", {}, "Links"),
+            drawing && h("p.note", {}, "solid: labelled · dashed: the model's"),
+          ),
+          drawing && graph(words, links, current, meanings, (text) => queue(() => select(text))),
+          h("div.links", {}, links.map(linkRow)),
+        ),
+      ),
+      contexts.length > 0 && concordance(contexts),
+    );
+    reveal(detail.querySelector("[aria-selected=true]"));
+  }
+
+  fill(root, h("aside", {}, search, tally, list), detail);
+  bind([
+    { key: "ArrowUp", name: "Previous cluster", run: () => move(-1), moves: true, hint: true },
+    { key: "ArrowDown", name: "Next cluster", run: () => move(1), moves: true, hint: true },
+    { key: "ArrowLeft", name: "Previous word", run: () => moveInside(-1), moves: true, hint: true },
+    { key: "ArrowRight", name: "Next word", run: () => moveInside(1), moves: true, hint: true },
+    ...actions,
+    { key: "z", name: "Undo", run: undo, hint: true },
+    { key: "/", name: "Search", run: () => (search.focus(), search.select()), instant: true },
+  ]);
+  await browse(0);
+  if (parameters.word) await open(parameters.word);
+  position = Math.max(0, listed());
+  return () => reload(current);
+}

@@ -1,0 +1,169 @@
+// Label pairs.
+
+import { Decisions, get, post, queue } from "./api.js";
+import { concordance, count, fill, h, marked, percent, say, stance, tag, word } from "./dom.js";
+import { bind, button } from "./keys.js";
+import { pick } from "./picker.js";
+import { training } from "./training.js";
+
+const KEYS = {
+  D: "d",
+  ORT: "o",
+  "MORF-ORT": "m",
+  SEM: "e",
+  UNC: "u",
+  UNREL: "n",
+  FR: "f",
+  S: "s",
+  SKIP: "ArrowRight",
+};
+const GROUPS = [
+  ["Variants", ({ variants, trains }) => trains && variants],
+  ["Not variants", ({ variants, trains }) => trains && !variants],
+  ["Left out of training", ({ trains }) => !trains],
+];
+
+/** With `first` and `second`, it opens on that pair; with `back`, an answer returns to that word's cluster. */
+export async function pairs(root, { first, second, back }) {
+  const meanings = await get("meanings");
+  const decisions = new Decisions("pairs");
+  const panel = training(() => !pair && queue(next));
+  const card = h("section.card", { "aria-label": "Pair", "aria-live": "polite" });
+  let pair;
+  let revisiting = false;
+
+  const answers = Object.entries(meanings).map(([label, meaning]) => ({
+    key: KEYS[label],
+    name: `${label}: ${meaning.description}`,
+    run: () => answer(label),
+    label,
+    meaning,
+  }));
+  const choice = (command) => {
+    const node = button(
+      command,
+      "button.choice",
+      h("b", {}, command.label),
+      h("span", {}, command.meaning.description),
+    );
+    node.dataset.label = command.label;
+    return node;
+  };
+  const group = ([title, holds]) => {
+    const own = answers.filter(({ meaning }) => holds(meaning));
+    return h(
+      "div",
+      { class: own[0].meaning.trains ? stance(own[0].meaning) : {} },
+      h("h2", {}, title),
+      own.map(choice),
+    );
+  };
+  const choices = h("section.choices", { "aria-label": "Labels" }, GROUPS.map(group));
+  const leave = { key: "Escape", name: "Leave it as it is", run: () => revisiting && onward() };
+
+  const both = ({ first, second }) => [word(first), " · ", word(second)];
+  const next = async () => show(await get("next"), false);
+  const revisit = async ({ first, second }) => show(await get("pair", { first, second }), true);
+
+  function onward(result) {
+    if (back) location.hash = `clusters?${new URLSearchParams({ word: back })}`;
+    else return result ? show(result, false) : next();
+  }
+
+  async function answer(label) {
+    if (!pair) return;
+    const { first, second } = pair;
+    const result = await post("answer", { first, second, label });
+    decisions.push({ action: result.action, first, second });
+    say(
+      "Saved ",
+      both(pair),
+      " as ",
+      tag(label, meanings),
+      result.replaced && [" in place of ", tag(result.replaced, meanings)],
+    );
+    onward(result);
+  }
+
+  async function undo() {
+    const undone = await decisions.undo("undo");
+    if (!undone) return;
+    await revisit(undone);
+    say("Took back the answer for ", both(undone));
+  }
+
+  function search() {
+    pick({
+      title: "Earlier answers",
+      prompt: "A word, or a label such as SKIP",
+      async search(q) {
+        const { labels, total } = await get("labels", { q });
+        return {
+          items: labels,
+          note: `${count(total, "answer")}, the newest first. Choose one to change it.`,
+        };
+      },
+      show: (row) => [
+        h("span.grow", {}, marked(row.marked[0]), " · ", marked(row.marked[1])),
+        tag(row.label, meanings),
+      ],
+      choose: revisit,
+    });
+  }
+
+  function show(result, again) {
+    ({ pair } = result);
+    revisiting = again;
+    choices.hidden = !pair;
+    for (const node of choices.querySelectorAll("button"))
+      node.ariaPressed = String(node.dataset.label === pair?.label);
+    fill(card, pair ? question() : finished(result.progress));
+    panel.show(result.progress);
+  }
+
+  function question() {
+    const side = ({ marked: pieces, frequency }) =>
+      h("div", {}, h("p.specimen", {}, marked(pieces)), h("p.note", {}, count(frequency, "time")));
+    const earlier = pair.history.map(({ label, time }) => [
+      " ",
+      tag(label, meanings),
+      ` ${new Date(time).toLocaleDateString()}`,
+    ]);
+    return [
+      h(
+        "div.heading",
+        {},
+        h(
+          "p.note",
+          {},
+          earlier.length ? ["Answered before:", earlier.slice(-3)] : "How do these two words relate?",
+        ),
+        revisiting
+          ? button(leave, "button.quiet")
+          : h("p.note", {}, `Model: ${percent(pair.probability)} variants`),
+      ),
+      h("div.sides", {}, pair.sides.map(side)),
+      pair.sides.map(({ contexts }) => contexts.length > 0 && concordance(contexts)),
+    ];
+  }
+
+  function finished({ retraining, untrained }) {
+    let advice = "No open pair is above the cut-off. Next, check the clusters.";
+    if (retraining) advice = "The model is retraining, which may bring new pairs.";
+    else if (untrained) advice = "Retrain to see whether your latest labels bring new pairs.";
+    return h("div.empty", {}, h("h1", {}, "The queue is empty"), h("p", {}, advice));
+  }
+
+  fill(root, h("div.work", {}, card, choices), panel.node);
+  bind([
+    ...answers,
+    { key: "z", name: "Undo", run: undo, hint: true },
+    { key: "/", name: "Search earlier answers", run: search, hint: true, instant: true },
+    leave,
+    panel.retrain,
+  ]);
+  // The address of one pair is followed once: a reload goes on with the queue.
+  history.replaceState(null, "", "#pairs");
+  await (first && second ? revisit({ first, second }) : next());
+  return () => revisiting || next();
+}

@@ -1,0 +1,182 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import respell
+from respell.errors import RespellError
+from respell.review.corrections import corrected, training_pairs
+from respell.review.guard import MAX_UPLOAD
+from respell.review.marks import mark, searchable
+from respell.review.server import open_app
+from respell.review.texts import PAGE, TextStore, Token
+from respell.text.pairs import read_pairs
+
+
+@pytest.fixture
+def client(model_run):
+    with open_app(model_run) as app:
+        yield app.test_client()
+
+
+def add(client, text, **query):
+    response = client.post("/api/texts", data=text, query_string=query)
+    assert response.status_code == 200, response.json
+    return f"/api/texts/{response.json['id']}"
+
+
+def decide(client, text, word, spelling, everywhere=False):
+    body = {"word": word, "text": spelling, "everywhere": everywhere}
+    return client.post(f"{text}/decide", json=body).json["action"]
+
+
+def token(source, target=None, chosen=None, gap=" ", line=1, confidence=1.0):
+    return Token(0, 0, line, gap, source, target or source, confidence, "[]", chosen)
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.text('phvnie \t\r\n\u00a0\u2028\u0364\ufeff<&"ß😀', max_size=40))
+def test_choosing_every_original_gives_the_file_back(client, content):
+    content += "svn\r\n"
+    text = add(client, content.encode(), name="letter.txt")
+    for word in client.get(text).json["words"]:
+        decide(client, text, word["number"], "".join(piece for piece, _ in word["source"]))
+    assert client.get(f"{text}/corrected").data == content.encode()
+
+
+def test_readings_and_confidence_are_those_of_the_python_api(client, toy_model):
+    line = "the svn phie qvophh vie"
+    (analysis,) = respell.load(toy_model).analyze([line])
+    text = add(client, line)
+    assert client.get(f"{text}/corrected").text == analysis.target
+    for number, word in enumerate(analysis.words):
+        best, *others = client.get(text, query_string={"word": number}).json["word"]["options"]
+        assert best["probability"] == pytest.approx(word.confidence)
+        assert [o["text"] for o in others if o["probability"] is not None] == [
+            a.text for a in word.alternatives
+        ]
+    shown = client.get(text).json
+    doubts = sorted(word.confidence for word in analysis.words if word.confidence < 0.9)
+    assert doubts
+    assert [word["confidence"] for word in shown["doubtful"]] == pytest.approx(doubts)
+    assert shown["word"]["confidence"] == pytest.approx(doubts[0])
+
+
+def test_undo_restores_what_another_tab_decided(client):
+    text = add(client, "svn svn svn")
+    decide(client, text, 2, "moon")
+    everywhere = decide(client, text, 0, "son", everywhere=True)
+    assert client.get(f"{text}/corrected").text == "son son moon"
+    later = decide(client, text, 1, "sin")
+    client.post(f"{text}/undo", json={"action": everywhere})
+    assert client.get(f"{text}/corrected").text == "sun sin moon"
+    again = decide(client, text, 1, "sen")
+    client.post(f"{text}/undo", json={"action": again})
+    assert client.get(f"{text}/corrected").text == "sun sin moon"
+    assert client.post(f"{text}/undo", json={"action": later}).status_code == 200
+    assert "already" in client.post(f"{text}/undo", json={"action": later}).json["error"]
+
+
+def test_pairs_come_back_as_training_data(client, tmp_path):
+    first, second = add(client, '\ufeff"svn,\nthe sea\n'), add(client, "phvn")
+    decide(client, first, 0, '"Sun;')
+    decide(client, second, 0, "=fun")
+    path = tmp_path / "pairs.tsv"
+    path.write_bytes(client.get("/api/texts/pairs").data)
+    assert [pair[:2] for pair in read_pairs(path)] == [('"svn,', '"Sun;'), ("phvn", "=fun")]
+
+
+def test_pairs_leave_out_unchecked_guesses():
+    tokens = [
+        token("ye", "the"),
+        token("olde", "olde", "old", confidence=0.2),
+        token("shoppe", "shopp", confidence=0.3),
+        token("sign"),
+        token("vnseen", "unseen", gap="\n", line=2),
+    ]
+    assert [pair[:2] for pair in training_pairs(tokens)] == [("ye olde", "the old")]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "expected"),
+    [
+        (["ab", "", "c"], "ab c"),
+        (["", "ab", "c"], "ab c"),
+        (["a", "bc", ""], "a bc"),
+        (["", "", "abc"], "abc"),
+        (["abc", "", ""], "abc"),
+    ],
+)
+def test_a_deleted_word_takes_one_space_with_it(chosen, expected):
+    assert corrected(token("x", chosen=text, gap=" " * bool(n)) for n, text in enumerate(chosen)) == expected
+
+
+def test_a_text_without_line_ends_is_shown_in_pages(client):
+    shown = client.get(add(client, "the svn " * (2 * PAGE + 1)), query_string={"word": 4 * PAGE}).json
+    assert (shown["page"], shown["summary"]["pages"], len(shown["words"])) == (2, 3, 2)
+
+
+def test_a_deleted_text_is_gone_from_the_disk(client, model_run):
+    text = add(client, "the svn", name="confidential.txt")
+    decide(client, text, 0, "secretword")
+    client.delete(text)
+    stored = (model_run / "proofreading.sqlite").read_bytes()
+    assert b"confidential" not in stored
+    assert b"secretword" not in stored
+    add(client, "another")
+    assert "no longer stored" in client.get(text).json["error"]
+
+
+@pytest.mark.parametrize(
+    ("data", "query", "cause"),
+    [
+        (b" \n", {}, "no words"),
+        ("café".encode("cp1252"), {"name": "a.txt"}, "a.txt: not utf-8"),
+        ("sea".encode("utf-16-le"), {"name": "a.txt"}, "UTF-16"),
+        (b"sea", {"encoding": "klingon"}, "unknown encoding"),
+        (b"<TEI><p>svn</p></TEI>", {}, "only plain text"),
+        (b"PK", {"name": "a.docx"}, "cannot read .docx"),
+        (b"a" * 10_001, {}, "limit of 10,000"),
+        (b"a " * (MAX_UPLOAD // 2 + 1), {}, "limit of 5 MB"),
+    ],
+    ids=range(8),
+)
+def test_bad_uploads_are_refused_with_their_cause(client, data, query, cause):
+    assert cause in client.post("/api/texts", data=data, query_string=query).json["error"]
+    assert client.get("/api/texts").json == {"texts": []}
+
+
+def test_a_named_encoding_and_an_odd_file_name(client):
+    text = add(client, "€".encode("cp1252"), name='año"\r\nX: y.txt', encoding="cp1252")
+    response = client.get(f"{text}/corrected")
+    assert response.text == "€"
+    assert response.headers["Content-Disposition"].endswith("''a%C3%B1o_X_y.corrected.txt")
+
+
+def test_texts_are_never_stored_in_a_model_folder(model_run):
+    before = sorted((model_run / "model").iterdir())
+    with open_app(model_run / "model") as app:
+        add(app.test_client(), "svn")
+    assert sorted((model_run / "model").iterdir()) == before
+    assert len(TextStore(model_run / "model.proofreading.sqlite").summaries()) == 1
+
+
+def test_a_newer_store_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "texts")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(RespellError, match="newer respell"):
+        TextStore(tmp_path / "texts")
+
+
+def test_marks_keep_a_letter_with_its_accents():
+    assert mark("zu\u0366m", "zum")[0] == [("z", False), ("u\u0366", True), ("m", False)]
+    assert mark("e\u0301", "é") == ([("e\u0301", False)], [("é", False)])
+    assert mark("booke", "book") == ([("book", False), ("e", True)], [("book", False), ("", True)])
+    assert searchable("Vo\u0301óſ") == "voos"
+
+
+@given(st.text(), st.text())
+def test_marks_lose_nothing(first, second):
+    assert ["".join(text for text, _ in side) for side in mark(first, second)] == [first, second]
