@@ -38,7 +38,7 @@ class NgramModel:
     def train(cls, lines: Sequence[str]) -> "NgramModel":
         # The text is read as a ring, so every n-gram has a context and a predecessor.
         text = "".join(line + LINE_BREAK for line in lines)
-        tables = []
+        tables: list[tuple[np.ndarray, ...]] = []
         for hashes in _hashes(text):
             keys, first, inverse, counts = np.unique(
                 hashes, return_index=True, return_inverse=True, return_counts=True

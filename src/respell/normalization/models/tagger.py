@@ -146,9 +146,7 @@ class Tagger(Model):
 
     def spell_batch(self, segments: list[str], source: Tensor, request: Request) -> list[Spelling]:
         tag = torch.full_like(source[:, 0], request.tag)
-        logits = sum(member(source, self.features, tag).float() for member in self.members) / len(
-            self.members
-        )
+        logits = torch.stack([member(source, self.features, tag) for member in self.members]).float().mean(0)
         logits[..., PAD] = -torch.inf
         scores = logits[source != PAD].log_softmax(-1)
         if request.temperature:
