@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -38,6 +39,10 @@ class SharedGroups(SearchPathPlugin):
         search_path.append("respell", f"file://{CONF}")
 
 
+class _Refusal(BaseException):
+    """Carries a user's error past Hydra, which would print a line of its own before it."""
+
+
 def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[str]) -> None:
     """Run `job` once, or once per combination with `-m`. `config` is a file below conf/, without `.yaml`."""
     overrides = []
@@ -51,9 +56,21 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
     primary = CONF / config
     Plugins.instance().register(SharedGroups)
     os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints a traceback and exits by itself
+
+    @wraps(job)
+    def task(settings: DictConfig) -> Any:
+        try:
+            return job(settings)
+        except (RespellError, OSError) as error:
+            if in_sweep():
+                raise
+            raise _Refusal(error) from None
+
     original, sys.argv = sys.argv, [sys.argv[0], *overrides]
     try:
-        hydra.main(config_path=str(primary.parent), config_name=primary.name, version_base="1.3")(job)()
+        hydra.main(config_path=str(primary.parent), config_name=primary.name, version_base="1.3")(task)()
+    except _Refusal as refusal:
+        raise refusal.args[0] from None
     except (HydraException, OmegaConfBaseException) as error:
         cause: BaseException | None = error
         while cause := cause and (cause.__cause__ or cause.__context__):

@@ -1,0 +1,1 @@
+"""Turn run folders into the paper's tables and plot, and a page to read. Nothing here imports torch."""
