@@ -8,6 +8,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 PATH_KEYS = {
     "backnormalize.folder",
     "checkpoint",
+    "column",
     "corpus",
     "data.mono",
     "data.synthetic",
@@ -17,7 +18,9 @@ PATH_KEYS = {
     "data.train_target",
     "data.valid",
     "data.valid_target",
+    "encoder.name",
     "init",
+    "labels",
     "oracle",
     "out",
     "predictions",

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from respell.variants.labels import LABELS, WordPair
-from respell.variants.pairs import Ints, Mask, among, components, pack, union, unpack
+from respell.variants.pairs import Floats, Ints, Mask, among, components, pack, union, unpack
 
 
 class Partition:
@@ -104,8 +104,12 @@ class Knowledge:
         """Which pairs were never asked, and have no answer that follows from others."""
         return ~(self.asked(pairs) | self.together(pairs) | self.separate(pairs))
 
+    def overrule(self, pairs: Ints, probabilities: Floats) -> Floats:
+        """The probabilities, but 1 or 0 wherever the labels decide."""
+        return np.where(self.together(pairs), 1, probabilities * ~self.separate(pairs))
+
     @property
-    def overruled(self) -> Ints:
+    def contradicted(self) -> Ints:
         """Pairs labelled as variants that other labels keep apart."""
         return self.pairs[self.variants & ~self.together(self.pairs)]
 

@@ -159,15 +159,19 @@ class LabelStore:
 
     def current(self, source: str | None = None) -> dict[WordPair, str]:
         """The label that counts for each pair, the oldest first; with a source, its labels alone."""
-        labels: dict[WordPair, str] = {}
         with self._connect() as database:
-            for first, second, label in database.execute(
-                """SELECT first, second, label FROM labels JOIN actions ON actions.id = action
-                WHERE undone IS NULL AND source = coalesce(?, source) ORDER BY labels.id""",
-                (source,),
-            ):
-                labels.pop((first, second), None)
-                labels[first, second] = label
+            return self._current(database, source)
+
+    @staticmethod
+    def _current(database: sqlite3.Connection, source: str | None) -> dict[WordPair, str]:
+        labels: dict[WordPair, str] = {}
+        for first, second, label in database.execute(
+            """SELECT first, second, label FROM labels JOIN actions ON actions.id = action
+            WHERE undone IS NULL AND source = coalesce(?, source) ORDER BY labels.id""",
+            (source,),
+        ):
+            labels.pop((first, second), None)
+            labels[first, second] = label
         return labels
 
     def heads(self) -> list[str]:
@@ -203,10 +207,12 @@ class LabelStore:
             rows = database.execute("SELECT first, second, label FROM sheet_cells WHERE sheet = ?", (sheet,))
             seen = {(first, second): label for first, second, label in rows}
             changed = {pair: label for pair, label in labels.items() if seen.get(pair) != label}
-            if changed:
-                self._insert(database, changed, sheet, "sheet")
-                self._remember(database, sheet, changed)
-            return len(changed)
+            self._remember(database, sheet, changed)
+            current = self._current(database, None)
+            news = {pair: label for pair, label in changed.items() if current.get(pair) != label}
+            if news:
+                self._insert(database, news, sheet, "sheet")
+            return len(news)
 
     def remember_sheet(self, sheet: str, labels: Mapping[WordPair, str]) -> None:
         """Note the labels that a sheet was written with."""

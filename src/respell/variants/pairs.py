@@ -1,6 +1,5 @@
 """Pairs of word numbers, each packed into one integer so that NumPy's set operations apply."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -55,5 +54,5 @@ def components(pairs: Ints, size: int) -> Ints:
     return connected_components(adjacency(pairs, size), directed=False)[1].astype(np.int64)
 
 
-def blocks(length: int, size: int) -> Iterator[slice]:
-    return (slice(start, min(start + size, length)) for start in range(0, length, size))
+def blocks(length: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]

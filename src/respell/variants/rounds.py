@@ -8,8 +8,10 @@ import numpy as np
 from respell.text.files import read_json, write_json
 from respell.variants.knowledge import Knowledge
 from respell.variants.pairs import Ints, unpack
+from respell.variants.storage import WORK, load_arrays, save_arrays
 
 FILE = "rounds.json"
+_LAST = Path(WORK, "round.npz")
 FEWEST_ANSWERS = 20
 FEWEST_CORRECTIONS = 0.05
 
@@ -41,18 +43,28 @@ class Round(NamedTuple):
         )
 
 
-def count_corrections(knowledge: Knowledge, known: Ints, groups: Ints) -> tuple[int, int]:
-    """How many labels are not among the `known` pairs, and how many of these contradict the groups."""
-    new = ~np.isin(knowledge.pairs, known) & knowledge.trains
-    first, second = unpack(knowledge.pairs[new])
-    return int(new.sum()), int(((groups[first] == groups[second]) != knowledge.variants[new]).sum())
-
-
 def read_rounds(folder: Path) -> list[Round]:
     rows = read_json(folder / FILE) if (folder / FILE).exists() else []
     return [Round._make(row[name] for name in Round._fields) for row in rows]
 
 
-def add_round(folder: Path, latest: Round) -> None:
-    rounds = [*read_rounds(folder), latest]
+def record_round(folder: Path, knowledge: Knowledge, groups: Ints, queued: int, words: str) -> Round | None:
+    """Add a round if the labels are not those of the last one. `words` identifies the word list."""
+    rounds = read_rounds(folder)
+    last = load_arrays(folder / _LAST) if (folder / _LAST).exists() else {}
+    answers = knowledge.pairs * np.where(knowledge.variants, 1, -1)
+    new, corrections, comparable = np.zeros(len(answers), bool), 0, str(last.get("words")) == words
+    if comparable:
+        new = ~np.isin(answers, last["answers"]) & knowledge.trains
+        first, second = unpack(knowledge.pairs[new])
+        corrections = int(
+            ((last["groups"][first] == last["groups"][second]) != knowledge.variants[new]).sum()
+        )
+    save_arrays(folder / _LAST, {"words": words, "answers": answers, "groups": groups})
+    if rounds and comparable and rounds[-1].labels == len(answers) and not new.any():
+        return None
+    rounds.append(
+        Round(len(answers), int(new.sum()), corrections, int((np.bincount(groups) > 1).sum()), queued)
+    )
     write_json(folder / FILE, [row._asdict() | {"helps": row.helps} for row in rounds])
+    return rounds[-1]

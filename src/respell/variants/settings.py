@@ -10,10 +10,11 @@ from respell.text.files import read_json, write_json
 FORMAT = 1
 """The version of a run folder's layout."""
 FILE = "settings.json"
+SHEET_FORMATS = ("csv", "tsv", "xlsx")
 STRATEGIES = ("uncertainty", "bands", "nearest", "likeliest")
 
 
-def require_choice(key: str, value: str, choices: tuple[str, ...]) -> None:
+def _require_choice(key: str, value: str, choices: tuple[str, ...]) -> None:
     require(value in choices, f"{key} must be one of {', '.join(choices)}, not {value!r}")
 
 
@@ -49,7 +50,7 @@ class EncoderSettings:
     dimension: int
 
     def __post_init__(self) -> None:
-        require_choice("encoder.pooling", self.pooling, ("first", "mean"))
+        _require_choice("encoder.pooling", self.pooling, ("first", "mean"))
         _require_range("encoder.batch_size", self.batch_size, 1)
         _require_range("encoder.dimension", self.dimension, 2)
 
@@ -93,7 +94,7 @@ class QuestionSettings:
     def __post_init__(self) -> None:
         _require_range("questions.size", self.size, 1)
         for strategy in self.plan or [""]:
-            require_choice("each of questions.plan", strategy, STRATEGIES)
+            _require_choice("each of questions.plan", strategy, STRATEGIES)
 
     def strategy(self, answered: int) -> str:
         return self.plan[min(answered // self.size, len(self.plan) - 1)]
@@ -119,7 +120,7 @@ class ClusterSettings:
     labelled_only: bool
 
     def __post_init__(self) -> None:
-        require_choice("clusters.method", self.method, ("average", "closure"))
+        _require_choice("clusters.method", self.method, ("average", "closure"))
         _require_range("clusters.threshold", self.threshold, 0.01, 0.99)
 
 
@@ -131,6 +132,7 @@ class Settings:
     encoding: str
     seed: int
     device: str
+    sheets: str
     words: WordSettings
     encoder: EncoderSettings
     neighbours: NeighbourSettings
@@ -143,7 +145,8 @@ class Settings:
         require(
             bool(self.corpus) != bool(self.wordlist), "give either corpus=PATH or wordlist=FILE, and not both"
         )
-        require_choice("device", self.device, ("auto", "cpu", "cuda", "mps"))
+        _require_choice("device", self.device, ("auto", "cpu", "cuda", "mps"))
+        _require_choice("sheets", self.sheets, SHEET_FORMATS)
         _require_range("seed", self.seed, 0)
 
     def save(self, folder: Path) -> None:

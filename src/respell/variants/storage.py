@@ -1,7 +1,6 @@
 """A run folder's working files, and the record of what each step was made from."""
 
 import hashlib
-import json
 import logging
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from respell.errors import RespellError
+from respell.runs.folder import fingerprint
 from respell.text.files import atomic, read_json, write_json
 
 log = logging.getLogger(__name__)
@@ -32,16 +32,12 @@ def load_arrays(path: Path) -> dict[str, np.ndarray]:
         raise RespellError(f"{path} is damaged; delete it, and `respell cluster` makes it again") from error
 
 
-def digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values, default=vars, sort_keys=True).encode()).hexdigest()[:20]
-
-
 def digest_files(paths: Iterable[Path]) -> str:
     digests = []
     for path in paths:
         with path.open("rb") as file:
             digests.append((path.suffix, hashlib.file_digest(file, "sha256").hexdigest()))
-    return digest(digests)
+    return fingerprint(digests)
 
 
 class Steps:
@@ -51,7 +47,7 @@ class Steps:
 
     def run(self, name: str, inputs: object, outputs: Iterable[Path], make: Callable[[], object]) -> None:
         """Call `make` unless its outputs exist and were made from the same inputs."""
-        key = digest(inputs)
+        key = fingerprint(inputs)
         if self.done.get(name) == key and all(path.exists() for path in outputs):
             log.info("%s: up to date", name)
             return

@@ -10,15 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from respell.errors import require
-from respell.text.tables import Column, read_table, write_table
+from respell.text.tables import WORD_LIST, read_table, write_table
 from respell.variants.pairs import Ints, unpack
 
 MAX_LENGTH = 100
 MAX_WORDS = 2_000_000
 
-TOKEN = Column("token", ("word", "type", "form"))
-FREQUENCY = Column("frequency", ("freq", "count"), required=False)
-GROUP = Column("group", ("cluster",), required=False)
 # Spreadsheets write 1234 as 1234.0, or with any separator between the thousands.
 _COUNT = re.compile(r"([0-9]{1,3}(?:[.,'\s][0-9]{3}){1,4}|[0-9]{1,15})(?:[.,]00?)?")
 
@@ -60,8 +57,7 @@ class Vocabulary:
 
 def read_counts(path: Path, encoding: str, default: int) -> Counter[str]:
     """Read `token<TAB>frequency`. In a list without frequencies, each word counts as `default`."""
-    # The group column is named so that an oracle file without a header is a valid word list too.
-    rows = [(line, cells[:2]) for line, cells in read_table(path, (TOKEN, FREQUENCY, GROUP), encoding)]
+    rows = [(line, cells[:2]) for line, cells in read_table(path, WORD_LIST, encoding)]
     counted = any(frequency for _, (_, frequency) in rows)
     counts: Counter[str] = Counter()
     for line, (token, frequency) in rows:

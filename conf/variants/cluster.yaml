@@ -1,0 +1,64 @@
+# `respell cluster`: see docs/variants.md. A run folder remembers everything from `corpus` down.
+defaults:
+  - /job: default
+  - _self_
+  - experiment: null
+
+step: clusters # the last to run: words, embeddings, neighbours, labels, classifier, queue or clusters
+labels: null # a sheet of labels to take in
+oracle: null # token, frequency and group: answers the questions and scores the clusters
+budget: 0 # how many questions the oracle answers
+
+corpus: null # a file, a folder, or a list of them
+wordlist: null # in place of a corpus: token and frequency
+column: null # the column with the text, in tables and JSON Lines
+encoding: utf-8
+device: auto # for a Hugging Face encoder: auto, cpu, cuda or mps
+sheets: csv # the format of the sheets to label: csv, tsv or xlsx
+
+words:
+  min_frequency: 2
+  lowercase: true
+  hyphens: "-‐¬=⸗„\u00ad" # each of these breaks a word at the end of a line
+  remarks: # regular expressions for text to remove, applied in order
+    - '(?<![\p{L}\p{M}])[\p{L}\p{M}]*+\[(?:\.{2,}|…)\][\p{L}\p{M}]*' # a word with a gap: ge[...]cht
+    - '(?i)[\[(]sic\W?[\])]'
+    - '\[(?![\p{L}\p{M}]+\??\])[^\[\]]{0,300}\]' # anything but a run of letters: [fol. 2r], [?]
+    - '(?<![\p{L}\p{M}])\[[\p{L}\p{M}]+\??\](?!\p{L})' # a word on its own: [illegible]
+    - '\{[^{}]{0,300}\}'
+  brackets: ["[]", "()", "<>"] # around letters within a word, these mark an expansion: depende[ert]
+  language: null # the corpus's own, such as nl; naming it makes drop_languages faster and surer
+  drop_languages: [] # such as [fr,la]
+
+encoder:
+  name: characters # or a Hugging Face encoder's name or folder
+  dimension: 96 # of the character encoder
+  pooling: mean # of a Hugging Face encoder: mean, or first for the first token's vector
+  batch_size: 100
+
+neighbours:
+  by_vector: 20 # candidates per word
+  by_edits: 15
+  exact_below: 40000 # longer word lists are searched approximately
+  search_again: true # add the pairs that the labels and the classifier point to
+
+classifier:
+  edits: true # false leaves it the two vectors alone
+  penalties: [0.3, 1, 3] # cross-validation picks one
+  folds: 4
+  finetune: false # train the encoder too
+  finetune_epochs: 2
+  finetune_rate: null # null: one that suits the encoder
+
+questions:
+  size: 100 # of a round; later rounds grow to a seventh of the labels so far
+  plan: [uncertainty] # each round's strategy, the last for all after: uncertainty, bands, nearest, likeliest
+
+queue:
+  cutoff: 0.05
+  all_pairs: false # score every pair of words, not only the candidates
+
+clusters:
+  method: average # or closure, which follows any chain of links
+  threshold: 0.4
+  labelled_only: false # once there are labels, leave the model's own links out

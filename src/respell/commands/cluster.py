@@ -1,0 +1,100 @@
+"""`respell cluster`."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import DictConfig, OmegaConf
+
+from respell.commands.launch import launch, plain, tracking_of, typed
+from respell.errors import require
+from respell.runs import folder as run_folder
+from respell.runs.tracking import track
+from respell.text.files import write_json
+from respell.variants.settings import FILE, Settings
+
+
+def settings_of(config: DictConfig, folder: Path) -> Settings:
+    """A folder keeps its settings; the command line changes those it names, and `experiment=` all but the source."""
+    values, named = plain(config), _named_keys()
+    corpus, wordlist = values["corpus"] or [], values["wordlist"]
+    values["corpus"] = [
+        str(Path(str(p)).absolute()) for p in (corpus if isinstance(corpus, list) else [corpus])
+    ]
+    values["wordlist"] = wordlist and str(Path(wordlist).absolute())
+    if values["wordlist"] and "corpus" not in named:
+        values["corpus"] = []  # an experiment's sample gives way
+    given = OmegaConf.create({field.name: values[field.name] for field in fields(Settings)})
+    if not (folder / FILE).exists():
+        return typed(Settings, given)
+    stored = OmegaConf.create(asdict(Settings.load(folder)))
+    if "experiment" in named:
+        named |= set(map(str, given)) - {"corpus", "wordlist", "column", "encoding"}
+    if corpus or wordlist:
+        named |= {"corpus", "wordlist"}
+    for key in named:
+        if key.partition(".")[0] in given:
+            OmegaConf.update(stored, key, OmegaConf.select(given, key), merge=False)
+    return typed(Settings, stored)
+
+
+def _named_keys() -> set[str]:
+    return {override.partition("=")[0].lstrip("+~") for override in HydraConfig.get().overrides.task}
+
+
+def summary(folder: Path, settings: Settings, metrics: dict[str, Any]) -> str:
+    """What a run found, and what to do next."""
+    again = f"respell cluster {shlex.quote(f'out={folder}')}"
+    if not metrics:
+        return f"The results so far are in {folder}. To go on: {again}"
+    lines = [
+        f"{metrics['clusters']:,} clusters among {metrics['words']:,} words, from {metrics['labels']:,} labels "
+        f"({metrics['status']}): {folder / 'clusters.json'}"
+    ]
+    if "pair_f1" in metrics:
+        for key, name in (("pair", "Pairs"), ("bcubed", "B-cubed")):
+            scores = (
+                f"{kind} {metrics[f'{key}_{kind.lower()}']:.3f}" for kind in ("precision", "recall", "F1")
+            )
+            lines.append(f"{name + ':':<9}{', '.join(scores)}")
+    elif metrics["queued"]:
+        lines += [
+            f"Next, label some pairs: respell review {shlex.quote(str(folder))}",
+            f"or fill in the label column of {folder / f'to_label.{settings.sheets}'} "
+            "(ORT for variants, UNREL for others),",
+            f"and then run: {again}",
+        ]
+    else:
+        pairs = shlex.quote(f"data.train={folder / 'pairs.tsv'}")
+        lines.append(f"No pair is left to label. To train a normalizer: respell train {pairs}")
+    return "\n".join(lines)
+
+
+def cluster(config: DictConfig) -> float | None:
+    """Run one job. With an oracle, return the pair F1, for sweepers."""
+    folder = Path(config.out)
+    settings = settings_of(config, folder)
+    require(isinstance(config.budget, int), f"budget must be a whole number, not {config.budget!r}")
+
+    from respell.variants.pipeline import Request, Run, check_folder, hold
+
+    labels, oracle = (Path(path) if path else None for path in (config.labels, config.oracle))
+    request = Request(config.step, labels, oracle, config.budget)
+    record = plain(config) | asdict(settings)
+    check_folder(folder, settings)
+    with hold(folder), track(tracking_of(config), folder, "cluster", record) as tracker:
+        run = Run(folder, settings, request, tracker)
+        write_json(
+            folder / run_folder.RECORD, {"format": run_folder.FORMAT, "job": "cluster", "config": record}
+        )
+        metrics = run.go()
+        tracker.summarize(metrics)
+    print(summary(folder, settings, metrics))
+    return metrics.get("pair_f1")
+
+
+def main(arguments: Sequence[str]) -> None:
+    launch(cluster, "variants/cluster", arguments)

@@ -1,0 +1,125 @@
+"""Steps 2 and 3, which need no labels: alternations, vectors and candidate pairs."""
+
+import logging
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from respell.variants import neighbours, wordlist
+from respell.variants.alternations import Alternations
+from respell.variants.encoders import CharacterEncoder, Encoder, PretrainedEncoder, choose_device
+from respell.variants.features import Features
+from respell.variants.learner import Candidates, Learner
+from respell.variants.pairs import Floats, Ints, pack, union
+from respell.variants.settings import Settings
+from respell.variants.sheets import BOOTSTRAP, Sheets
+from respell.variants.spellings import Spellings
+from respell.variants.storage import WORK, load_arrays, save_arrays
+from respell.variants.usage import Usage
+from respell.variants.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+ALTERNATIONS, EMBEDDINGS, CANDIDATES = (
+    Path(WORK, f"{name}.npz") for name in ("alternations", "embeddings", "candidates")
+)
+BOOTSTRAP_FILE = f"{BOOTSTRAP}.csv"
+MINED_NEIGHBOURS = 15
+"""The prior's weights were fitted to statistics from this many neighbours."""
+
+
+class Materials:
+    """Makes each result from the stored ones before it, and loads them when they are first needed."""
+
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self.folder, self.settings = folder, settings
+
+    @cached_property
+    def _words(self) -> dict[str, np.ndarray]:
+        return load_arrays(self.folder / wordlist.ARRAYS)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.from_arrays(self._words)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        return Spellings(self.vocabulary.words)
+
+    @cached_property
+    def _similar(self) -> Ints:
+        return neighbours.by_edits(self.spellings, MINED_NEIGHBOURS, self.settings.neighbours.exact_below)
+
+    @cached_property
+    def features(self) -> Features:
+        words = self._words
+        usage = (
+            Usage(self.spellings, words["bigrams"], words["bigram_counts"]) if "bigrams" in words else None
+        )
+        alternations = Alternations(**load_arrays(self.folder / ALTERNATIONS))
+        return Features(self.spellings, self.vocabulary.frequencies, alternations, usage)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return load_arrays(self.folder / EMBEDDINGS)["vectors"]
+
+    @cached_property
+    def learner(self) -> Learner:
+        stored = load_arrays(self.folder / CANDIDATES)
+        candidates = Candidates(stored["pairs"], stored["nearest"])
+        return Learner(self.features, self.vectors, candidates, self._encoder, self.settings)
+
+    def _encoder(self) -> Encoder:
+        settings = self.settings
+        if settings.encoder.pretrained:
+            return PretrainedEncoder(self.vocabulary.words, settings.encoder, choose_device(settings.device))
+        encoder = CharacterEncoder(self.spellings, settings.encoder.dimension, settings.seed)
+        encoder.table.data = torch.from_numpy(load_arrays(self.folder / EMBEDDINGS)["table"])
+        return encoder
+
+    def mine(self) -> None:
+        save_arrays(self.folder / ALTERNATIONS, vars(Alternations.mine(self.spellings, self._similar)))
+
+    def embed(self) -> None:
+        settings = self.settings.encoder
+        if settings.pretrained:
+            arrays = {"vectors": self._encoder().embed()}
+        else:
+            encoder = CharacterEncoder(self.spellings, settings.dimension, self.settings.seed)
+            encoder.learn(self._similar, self.features.guess(self._similar))
+            arrays = {"vectors": encoder.embed(), "table": encoder.table.detach().numpy()}
+        save_arrays(self.folder / EMBEDDINGS, arrays)
+        log.info("embeddings: %d numbers a word, from %s", arrays["vectors"].shape[1], settings.name)
+
+    def search(self, sheets: Sheets) -> None:
+        settings = self.settings.neighbours
+        found = neighbours.by_vector(
+            self.vectors, settings.by_vector, settings.exact_below, self.settings.seed
+        )
+        if settings.by_edits == MINED_NEIGHBOURS:
+            similar = self._similar
+        else:
+            similar = neighbours.by_edits(self.spellings, settings.by_edits, settings.exact_below)
+        pairs = union(found.pairs(), similar)
+
+        distances = np.maximum(1 - found.similarities[:, 0].astype(float), 0).round(6)
+        order = np.argsort(distances, kind="stable")
+        order = order[found.neighbours[order, 0] >= 0]
+        nearest = found.neighbours[order, 0]
+        words, frequencies = self.vocabulary.words, self.vocabulary.frequencies.tolist()
+        sheets.write(
+            BOOTSTRAP_FILE,
+            ("token", "frequency", "nearest neighbor", "distance", "label", "same"),
+            (
+                (words[a], frequencies[a], words[b], distance, "", int(words[a].lower() == words[b].lower()))
+                for a, b, distance in zip(
+                    order.tolist(), nearest.tolist(), distances[order].tolist(), strict=True
+                )
+            ),
+        )
+        save_arrays(self.folder / CANDIDATES, {"pairs": pairs, "nearest": pack(order, nearest)})
+        log.info(
+            f"neighbours: {len(pairs):,} candidate pairs; search: {found.method}, recall {found.recall:.3f}"
+        )

@@ -1,0 +1,63 @@
+"""Gold groups stand in for a person. Only this module reads them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from respell.errors import require
+from respell.text.tables import WORD_LIST, read_table
+from respell.variants.labels import WordPair
+from respell.variants.pairs import Ints, Mask, unpack
+from respell.variants.vocabulary import Vocabulary
+
+SOURCE = "oracle"
+
+
+class Oracle:
+    """Words that the file lacks are neither asked about nor scored."""
+
+    def __init__(self, path: Path, vocabulary: Vocabulary, encoding: str) -> None:
+        self.vocabulary = vocabulary
+        self._groups = np.full(len(vocabulary), -1)
+        numbers: dict[str, int] = {}
+        for line, (word, _, group) in read_table(path, WORD_LIST, encoding):
+            require(group, f"{path}, line {line}: no group; an oracle file has token, frequency and group")
+            if (at := vocabulary.index.get(word)) is not None:
+                number = numbers.setdefault(group, len(numbers))
+                require(self._groups[at] in (-1, number), f"{path}, line {line}: {word} is in two groups")
+                self._groups[at] = number
+        require(numbers, f"{path}: none of its words is in the word list")
+
+    def knows(self, pairs: Ints) -> Mask:
+        first, second = unpack(pairs)
+        return (self._groups[first] >= 0) & (self._groups[second] >= 0)
+
+    def answer(self, pairs: Ints) -> Mapping[WordPair, str]:
+        first, second = unpack(pairs)
+        labels = np.where(self._groups[first] == self._groups[second], "ORT", "UNREL").tolist()
+        return dict(zip(self.vocabulary.spell(pairs), labels, strict=True))
+
+    def score(self, groups: Ints) -> dict[str, float]:
+        known = self._groups >= 0
+        return score_groups(groups[known], self._groups[known])
+
+
+def score_groups(found: Ints, gold: Ints) -> dict[str, float]:
+    """Pair and B-cubed scores, from 0 to 1."""
+
+    def sizes(groups: Ints) -> Ints:
+        _, inverse, counts = np.unique(groups, return_inverse=True, return_counts=True)
+        return counts[inverse]
+
+    both, own, true = sizes(found << 32 | gold), sizes(found), sizes(gold)
+    hits = (both - 1).sum()
+    measures = {
+        "pair": [hits / total if total else 1.0 for total in ((own - 1).sum(), (true - 1).sum())],
+        "bcubed": [(both / own).mean(), (both / true).mean()],
+    }
+    scores = {}
+    for name, (precision, recall) in measures.items():
+        f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0
+        scores |= {f"{name}_precision": precision, f"{name}_recall": recall, f"{name}_f1": f1}
+    return {name: round(float(value), 4) for name, value in scores.items()}
