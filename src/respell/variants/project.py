@@ -12,7 +12,7 @@ import numpy as np
 
 from respell.errors import require
 from respell.variants import scored
-from respell.variants.clusters import Cluster, describe
+from respell.variants.clusters import Cluster, describe, write_clusters
 from respell.variants.concordance import Context, read_contexts
 from respell.variants.knowledge import Knowledge
 from respell.variants.labels import LABELS, LabelStore, WordPair, ordered
@@ -59,7 +59,7 @@ class _View:
     @cached_property
     def clusters(self) -> list[Cluster]:
         linkage = link(self.scores.pairs, self.scores.probabilities, self.knowledge, self.settings)
-        return describe(self.scores.vocabulary, linkage, self.knowledge, self.heads, self.settings.threshold)
+        return describe(self.scores.vocabulary, linkage, self.knowledge, self.heads)
 
     def links(self, pairs: Ints) -> list[Link]:
         spelled = zip(self.scores.vocabulary.spell(pairs), self.scores.probability(pairs), strict=True)
@@ -145,6 +145,11 @@ class Project:
     def clusters(self) -> list[Cluster]:
         """The clusters under the latest labels, the most doubtful first. `retrain` writes their files."""
         return sorted(self._view().clusters, key=lambda cluster: -cluster.doubt)
+
+    def write_clusters(self) -> None:
+        """Bring the cluster files up to the latest labels, without training."""
+        view = self._view()
+        write_clusters(self.folder, view.clusters, view.scores.vocabulary)
 
     def links(self, words: Collection[str]) -> list[Link]:
         """The scored or labelled pairs among some words: the labelled first, then the likeliest."""
