@@ -44,8 +44,9 @@ neighbours:
 
 classifier:
   edits: true # false leaves it the two vectors alone
-  penalties: [0.3, 1, 3] # cross-validation picks one
+  penalties: [1, 0.25, 4] # cross-validation picks one; the first unless another is clearly better
   folds: 4
+  platt: false # rescale probabilities on held-out labels; it misleads when those were chosen by uncertainty
   finetune: false # train the encoder too
   finetune_epochs: 2
   finetune_rate: null # null: one that suits the encoder
@@ -60,5 +61,6 @@ queue:
 
 clusters:
   method: average # or closure, which follows any chain of links
-  threshold: 0.4
+  threshold: 0.4 # the score that joins two groups
+  first_threshold: 0.25 # the same before there is a classifier, when probabilities are cautious
   labelled_only: false # once there are labels, leave the model's own links out

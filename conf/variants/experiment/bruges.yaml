@@ -12,7 +12,8 @@ neighbours:
   search_again: false
 classifier:
   edits: false
-  penalties: [0.01, 0.1, 1]
+  platt: true
+  penalties: [0.1, 0.01, 1]
 questions:
   size: 1000
   plan: [nearest, bands, bands, bands, bands, likeliest]

@@ -5,6 +5,7 @@ that are merely similar, is a habit of spelling. At the end of a word it may be 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -23,7 +24,7 @@ from respell.variants.edits import (
 from respell.variants.pairs import Floats, Ints, blocks, unpack
 from respell.variants.spellings import Spellings
 
-BLOCK = 50_000
+BLOCK = 10_000
 _USUAL_WORDS = 4000
 
 
@@ -53,11 +54,11 @@ class Alternations:
         crowding = np.zeros(len(spellings), np.float32)
         for block in blocks(len(pairs), BLOCK):
             edits = find_edits(spellings, pairs[block])
-            evidence = _evidence(spellings, pairs[block], edits)
+            evidence = _evidence(spellings, pairs[block], edits).astype(np.float32)
             for keys in edits.keys[:, : AT_PLACE + 1].T:
-                minimal += np.bincount(keys, evidence, BUCKETS)
-                similar += np.bincount(keys, minlength=BUCKETS)
-            inner += np.bincount(edits.keys[:, PLAIN], evidence * (edits.place != END), BUCKETS)
+                np.add.at(minimal, keys, evidence)
+                np.add.at(similar, keys, np.float32(1))
+            np.add.at(inner, edits.keys[:, PLAIN], evidence * (edits.place != END))
             first, second = unpack(pairs[block])
             distances = cpdist(
                 spellings.single[first], spellings.single[second], scorer=Levenshtein.normalized_distance
@@ -66,10 +67,14 @@ class Alternations:
                 np.add.at(crowding, side, np.exp(-6 * distances))
         return cls(minimal, inner, similar, crowding)
 
+    @cached_property
+    def _chance(self) -> float:
+        return float(self.minimal.sum() / max(self.similar.sum(), 1))
+
     def measure(self, spellings: Spellings, pairs: Ints, edits: Edits) -> dict[str, Floats]:
         """For each edit, logarithms of how habitual it is, going by pairs other than its own."""
         own = _evidence(spellings, pairs, edits)
-        chance = self.minimal.sum() / max(self.similar.sum(), 1)
+        chance = self._chance
         inner = np.maximum(self.inner[edits.keys[:, PLAIN]] - own * (edits.place != END), 0)
 
         def lift(view: int, seen: Floats | None = None) -> Floats:

@@ -31,11 +31,11 @@ class Cluster(NamedTuple):
 
 
 def describe(
-    vocabulary: Vocabulary, linkage: Linkage, knowledge: Knowledge, heads: Sequence[str], threshold: float
+    vocabulary: Vocabulary, linkage: Linkage, knowledge: Knowledge, heads: Sequence[str]
 ) -> list[Cluster]:
     """The groups of two or more words, in alphabetical order. Unless one was chosen, the commonest is head."""
     groups, words, frequencies = linkage.groups, vocabulary.words, vocabulary.frequencies.tolist()
-    made = linkage.scores >= threshold
+    made = (linkage.scores >= linkage.threshold) & np.equal(*(groups[side] for side in unpack(linkage.pairs)))
     weakest = np.ones(len(groups))
     np.minimum.at(weakest, groups[unpack(linkage.pairs[made])[0]], linkage.scores[made])
     members = defaultdict(list)

@@ -1,7 +1,6 @@
 """The edits that turn one word of a pair into the other, for many pairs at once."""
 
-from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,13 +35,19 @@ class Edits(NamedTuple):
 def _align(spellings: Spellings, first: Ints, second: Ints) -> tuple[Ints, Mask, Mask, Ints, Ints]:
     """For each edit: its pair, whether it takes a character of either word, and where in `codes`."""
     texts = zip(spellings.letters[first], spellings.letters[second], strict=True)
-    scripts = [Levenshtein.editops(a, b).as_list() for a, b in texts]
-    pair = np.repeat(np.arange(len(scripts)), np.fromiter(map(len, scripts), np.int64, len(scripts)))
-    cells = list(chain.from_iterable(chain.from_iterable(scripts)))
-    tags = np.fromiter(map(ord, (tag[0] for tag in cells[::3])), np.int64, len(pair))
+    # One flat list: a list per pair would keep the garbage collector busy for longer than the alignment takes.
+    cells: list[Any] = []
+    counts = []
+    for a, b in texts:
+        script = Levenshtein.editops(a, b).as_list()
+        counts.append(len(script))
+        for edit in script:
+            cells += edit
+    pair = np.repeat(np.arange(len(counts)), counts)
+    tags = np.array(cells[::3], object)
     i = np.array(cells[1::3], np.int64) + spellings.starts[first][pair]
     j = np.array(cells[2::3], np.int64) + spellings.starts[second][pair]
-    return pair, tags != ord("i"), tags != ord("d"), i, j
+    return pair, tags != "insert", tags != "delete", i, j
 
 
 def _run_hash(letters: Ints, positions: Ints, run: Ints, opens: Mask) -> NDArray[np.uint64]:

@@ -96,9 +96,9 @@ class Learner:
         likeliest = questions.likeliest(pairs[probabilities >= least], probabilities[probabilities >= least])
         match self.settings.questions.strategy(len(knowledge.pairs)):
             case "uncertainty":
-                linkage, threshold = outcome.linkage, self.settings.clusters.threshold
+                linkage = outcome.linkage
                 wanted = askable(linkage.pairs) & (linkage.scores >= least)
-                chosen = questions.by_uncertainty(linkage, wanted, size, threshold)
+                chosen = questions.by_uncertainty(linkage, wanted, size)
             case "bands":
                 chosen = questions.by_bands(pairs, probabilities, size, self._random(knowledge))
             case "nearest":

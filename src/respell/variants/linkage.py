@@ -2,13 +2,14 @@
 
 import heapq
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from respell.variants.knowledge import Knowledge, Partition
-from respell.variants.pairs import NO_PAIRS, Floats, Ints, components, unpack
+from respell.variants.pairs import NO_PAIRS, Floats, Ints, components, pack, unpack
 from respell.variants.settings import ClusterSettings
 
 FLOOR = 0.005
@@ -24,6 +25,7 @@ class Linkage(NamedTuple):
     scores: Floats
     stakes: Floats
     """How many pairs of words each join decides."""
+    threshold: float
 
 
 @dataclass(slots=True)
@@ -40,7 +42,8 @@ def link(pairs: Ints, probabilities: Floats, knowledge: Knowledge, settings: Clu
         pairs, probabilities = NO_PAIRS, np.zeros(0)
     if settings.method == "closure" and len(knowledge.pairs):
         return closure(pairs, probabilities, knowledge, settings.threshold)
-    return average_linkage(pairs, probabilities, knowledge, settings.threshold)
+    threshold = settings.threshold if len(knowledge.classes) > 1 else settings.first_threshold
+    return average_linkage(pairs, probabilities, knowledge, threshold)
 
 
 def closure(pairs: Ints, probabilities: Floats, knowledge: Knowledge, threshold: float) -> Linkage:
@@ -48,7 +51,8 @@ def closure(pairs: Ints, probabilities: Floats, knowledge: Knowledge, threshold:
     unasked = ~knowledge.asked(pairs)
     pairs, probabilities = pairs[unasked], probabilities[unasked]
     links = np.concatenate([pairs[probabilities >= threshold], knowledge.pairs[knowledge.variants]])
-    return Linkage(components(links, len(knowledge.groups)), pairs, probabilities, np.ones(len(pairs)))
+    groups = components(links, len(knowledge.groups))
+    return Linkage(groups, pairs, probabilities, np.ones(len(pairs)), threshold)
 
 
 def average_linkage(pairs: Ints, probabilities: Floats, knowledge: Knowledge, threshold: float) -> Linkage:
@@ -57,43 +61,76 @@ def average_linkage(pairs: Ints, probabilities: Floats, knowledge: Knowledge, th
     The score is the geometric mean of their average link and their best one. The average stops chains.
     The best link lets in a spelling that resembles only part of a varied group.
     """
-    useful = (probabilities > FLOOR) & ~knowledge.together(pairs) & ~knowledge.separate(pairs)
-    bonds = _bonds(pairs[useful], probabilities[useful], knowledge)
+    useful = np.flatnonzero(probabilities > FLOOR)
+    useful = useful[~knowledge.together(pairs[useful]) & ~knowledge.separate(pairs[useful])]
+    useful = useful[np.argsort(-probabilities[useful], kind="stable")]
+    pairs, probabilities = pairs[useful], probabilities[useful]
+    # No score exceeds the best link, so joins stay within what the strong links connect.
+    between = knowledge.between(pairs)
+    islands = components(between[probabilities >= threshold], len(knowledge.groups))
+    near = np.equal(*(islands[side] for side in unpack(between)))
+    groups, made = _agglomerate(
+        _gather(pairs[near], probabilities[near], knowledge.groups), knowledge, threshold
+    )
+
+    between, totals, best, links = _gather(pairs, probabilities, groups)
+    sizes, (first, second) = np.bincount(groups), unpack(between)
+    stakes = sizes[first] * sizes[second]
+    scores = _score(totals, best, stakes)
+    # A strong join that a label blocks is in doubt too: the wrong one of its rivals may have come first.
+    scores = np.where(scores < threshold, scores, threshold * 0.999)
+    columns = zip(np.array(made, object).reshape(-1, 3).T, (links, scores, stakes), strict=True)
+    links, scores, stakes = (np.concatenate([own.astype(left.dtype), left]) for own, left in columns)
+    return Linkage(groups, links, scores, stakes, threshold)
+
+
+def _score(total: Any, best: Any, stakes: Any) -> Any:
+    return (total / stakes * best) ** 0.5
+
+
+def _gather(pairs: Ints, probabilities: Floats, groups: Ints) -> tuple[Ints, Floats, Floats, Ints]:
+    """For each two linked groups: the sum of their links, the best one and its pair. The best come first."""
+    first, second = (groups[side] for side in unpack(pairs))
+    pairs, probabilities, between = (x[first != second] for x in (pairs, probabilities, pack(first, second)))
+    between, best, inverse = np.unique(between, return_index=True, return_inverse=True)
+    return between, np.bincount(inverse, probabilities), probabilities[best], pairs[best]
+
+
+def _agglomerate(
+    gathered: tuple[Ints, Floats, Floats, Ints], knowledge: Knowledge, threshold: float
+) -> tuple[Ints, list[tuple[int, float, int]]]:
+    """The groups, and the pair, score and stakes of each join."""
+    bonds: dict[int, dict[int, _Bond]] = defaultdict(dict)
+    for a, b, *bond in zip(
+        *(column.tolist() for column in (*unpack(gathered[0]), *gathered[1:])), strict=True
+    ):
+        bonds[a][b] = bonds[b][a] = _Bond(*bond)
     partition = Partition(len(knowledge.groups), knowledge.apart)
     sizes = np.bincount(knowledge.groups).tolist()
+    heap: list[tuple[float, int, int]] = []
 
-    def score(a: int, b: int, bond: _Bond) -> float:
-        return (bond.total / (sizes[a] * sizes[b]) * bond.best) ** 0.5
+    def score(a: int, b: int) -> float:
+        return _score(bonds[a][b].total, bonds[a][b].best, sizes[a] * sizes[b])
 
-    heap = [(-score(a, b, bond), a, b) for a in bonds for b, bond in bonds[a].items() if a < b]
-    heapq.heapify(heap)
-    weighed: dict[int, tuple[float, int]] = {}
+    def offer(a: int, others: Iterable[int]) -> None:
+        for b in others:
+            if bonds[a][b].best >= threshold and (value := score(a, b)) >= threshold:
+                heapq.heappush(heap, (-value, a, b))
+
+    for a, others in bonds.items():
+        offer(a, filter(a.__lt__, others))
+    made = []
     while heap:
         negated, a, b = heapq.heappop(heap)
-        bond = bonds[a].get(b)
-        if bond is None or score(a, b, bond) != -negated:
+        if b not in bonds[a] or score(a, b) != -negated:
             continue
-        weighed[bond.pair] = (-negated, sizes[a] * sizes[b])
-        if -negated >= threshold:
-            kept, absorbed = (a, b) if len(bonds[a]) >= len(bonds[b]) else (b, a)
-            partition.join(kept, absorbed)
-            sizes[kept] += sizes[absorbed]
-            _join_bonds(bonds, kept, absorbed, partition)
-            for other, bond in bonds[kept].items():
-                heapq.heappush(heap, (-score(kept, other, bond), kept, other))
-    scores, stakes = np.array(list(weighed.values())).reshape(-1, 2).T
-    return Linkage(partition.groups()[knowledge.groups], np.fromiter(weighed, np.int64), scores, stakes)
-
-
-def _bonds(pairs: Ints, probabilities: Floats, knowledge: Knowledge) -> dict[int, dict[int, _Bond]]:
-    order = np.argsort(-probabilities, kind="stable")
-    pairs, probabilities = pairs[order], probabilities[order]
-    between, best, inverse = np.unique(knowledge.between(pairs), return_index=True, return_inverse=True)
-    columns = (*unpack(between), np.bincount(inverse, probabilities), probabilities[best], pairs[best])
-    bonds: dict[int, dict[int, _Bond]] = defaultdict(dict)
-    for a, b, total, strongest, pair in zip(*(column.tolist() for column in columns), strict=True):
-        bonds[a][b] = bonds[b][a] = _Bond(total, strongest, pair)
-    return bonds
+        made.append((bonds[a][b].pair, -negated, sizes[a] * sizes[b]))
+        kept, absorbed = (a, b) if len(bonds[a]) >= len(bonds[b]) else (b, a)
+        partition.join(kept, absorbed)
+        sizes[kept] += sizes[absorbed]
+        _join_bonds(bonds, kept, absorbed, partition)
+        offer(kept, bonds[kept])
+    return partition.groups()[knowledge.groups], made
 
 
 def _join_bonds(bonds: dict[int, dict[int, _Bond]], kept: int, absorbed: int, partition: Partition) -> None:

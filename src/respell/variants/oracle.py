@@ -33,9 +33,16 @@ class Oracle:
         first, second = unpack(pairs)
         return (self._groups[first] >= 0) & (self._groups[second] >= 0)
 
-    def answer(self, pairs: Ints) -> Mapping[WordPair, str]:
+    def same(self, pairs: Ints) -> Mask:
         first, second = unpack(pairs)
-        labels = np.where(self._groups[first] == self._groups[second], "ORT", "UNREL").tolist()
+        return self.knows(pairs) & (self._groups[first] == self._groups[second])
+
+    def true_pairs(self) -> int:
+        sizes = np.bincount(self._groups[self._groups >= 0])
+        return int(sizes @ (sizes - 1)) // 2
+
+    def answer(self, pairs: Ints) -> Mapping[WordPair, str]:
+        labels = np.where(self.same(pairs), "ORT", "UNREL").tolist()
         return dict(zip(self.vocabulary.spell(pairs), labels, strict=True))
 
     def score(self, groups: Ints) -> dict[str, float]:

@@ -44,12 +44,12 @@ def by_bands(pairs: Ints, probabilities: Floats, size: int, random: np.random.Ge
     return pairs[order[np.argsort(turns, kind="stable")[:size]]]
 
 
-def by_uncertainty(linkage: Linkage, askable: Mask, size: int, threshold: float) -> Ints:
+def by_uncertainty(linkage: Linkage, askable: Mask, size: int) -> Ints:
     """The joins where an answer should put the most pairs of words right, and at most one per group.
 
     Two questions about one group would often have the same answer.
     """
-    scores = linkage.scores[askable]
+    scores, threshold = linkage.scores[askable], linkage.threshold
     odds = scores * (1 - threshold), (1 - scores) * threshold
     worth = np.minimum(*odds) / np.add(*odds) * linkage.stakes[askable]
     pairs = likeliest(linkage.pairs[askable], worth)

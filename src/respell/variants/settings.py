@@ -76,6 +76,7 @@ class ClassifierSettings:
     edits: bool
     penalties: list[float]
     folds: int
+    platt: bool
     finetune: bool
     finetune_epochs: int
     finetune_rate: float | None
@@ -117,11 +118,13 @@ class QueueSettings:
 class ClusterSettings:
     method: str
     threshold: float
+    first_threshold: float
     labelled_only: bool
 
     def __post_init__(self) -> None:
         _require_choice("clusters.method", self.method, ("average", "closure"))
         _require_range("clusters.threshold", self.threshold, 0.01, 0.99)
+        _require_range("clusters.first_threshold", self.first_threshold, 0.01, 0.99)
 
 
 @dataclass

@@ -78,31 +78,38 @@ def _fit(network: Siamese, inputs: Inputs, examples: Examples, rows: Mask, penal
 def _cross_validate(
     network: Siamese, inputs: Inputs, examples: Examples, settings: ClassifierSettings
 ) -> Tuning:
-    folds = [
-        (seen, held & examples.labelled) for seen, held in word_disjoint_folds(examples.pairs, settings.folds)
-    ]
+    """Inferred pairs are held out too: the labelled ones alone were picked for being hard."""
+    folds = word_disjoint_folds(examples.pairs, settings.folds)
     folds = [(seen, held) for seen, held in folds if seen.any() and held.any()]
-    if sum(held.sum() for _, held in folds) < _FEWEST_TO_TUNE:
-        return Tuning(sorted(settings.penalties)[len(settings.penalties) // 2])
-    signs = np.concatenate([np.where(examples.targets[held], 1, -1) for _, held in folds])
-    tunings = []
+    if sum(examples.labelled[held].sum() for _, held in folds) < _FEWEST_TO_TUNE:
+        return Tuning(settings.penalties[0])
+    rows = np.concatenate([np.flatnonzero(held) for _, held in folds])
+    signs, weights = np.where(examples.targets[rows], 1, -1), examples.weights[rows]
+    tunings, errors = [], []
     for penalty in progress(settings.penalties, "cross-validation"):
         parts = []
         for seen, held in folds:
             _fit(network, inputs, examples, seen, penalty)
             parts.append(network(inputs).detach().numpy()[held])
         logits = np.concatenate(parts).astype(float)
-        loss, accuracy = -log_expit(signs * logits).mean(), (signs * logits > 0).mean()
-        tunings.append(Tuning(penalty, calibrate(logits, signs), float(loss), float(accuracy)))
-    return min(tunings, key=lambda tuning: tuning.log_loss or 0)
+        slope, shift = calibrate(logits, signs, weights)
+        # Judged after scaling: on pairs picked for being hard, a timid model would always win.
+        losses = -log_expit(signs * (slope * logits + shift)) * weights / weights.mean()
+        accuracy = (signs * logits > 0)[examples.labelled[rows]].mean()
+        calibration = (slope, shift) if settings.platt else (1.0, 0.0)
+        tunings.append(Tuning(penalty, calibration, float(losses.mean()), float(accuracy)))
+        errors.append(losses.std() / len(rows) ** 0.5)
+    # The first penalty stays unless another beats it by two standard errors.
+    margins = [0, *[2 * errors[0]] * (len(tunings) - 1)]
+    return tunings[np.argmin(np.add([tuning.log_loss or 0 for tuning in tunings], margins))]
 
 
-def calibrate(logits: Floats, signs: np.ndarray) -> tuple[float, float]:
+def calibrate(logits: Floats, signs: np.ndarray, weights: Floats) -> tuple[float, float]:
     """Platt scaling of held-out logits, held towards no change so that a few labels cannot upset it."""
 
     def loss(line: Floats) -> float:
         penalty = _CALIBRATION_PENALTY * ((line[0] - 1) ** 2 + line[1] ** 2) / 2
-        return float(penalty - log_expit(signs * (line[0] * logits + line[1])).sum())
+        return float(penalty - weights @ log_expit(signs * (line[0] * logits + line[1])))
 
     slope, shift = minimize(loss, [1.0, 0.0], bounds=[(0.2, 5), (-5, 5)]).x
     return float(slope), float(shift)
