@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -49,6 +50,8 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
     for argument in map(ready_config, quote_paths(arguments)):
         key, _, value = argument.partition("=")
         overrides += [f"hydra.run.dir={value}", f"hydra.sweep.dir={value}"] if key == "out" else [argument]
+    # Hydra's parser takes no flag between two overrides.
+    overrides.sort(key=lambda argument: argument not in ("-m", "--multirun"))
     swept = swept_keys(overrides)
     OmegaConf.register_new_resolver(
         "job_name", lambda *always, _root_: job_name(swept, always, _root_), replace=True
@@ -71,6 +74,10 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
         hydra.main(config_path=str(primary.parent), config_name=primary.name, version_base="1.3")(task)()
     except _Refusal as refusal:
         raise refusal.args[0] from None
+    except BrokenExecutor as error:
+        raise RespellError(
+            "a job's process died, often for lack of memory; run the sweep again with fewer jobs at once to resume it"
+        ) from error
     except (HydraException, OmegaConfBaseException) as error:
         cause: BaseException | None = error
         while cause := cause and (cause.__cause__ or cause.__context__):

@@ -74,7 +74,7 @@ class Sweep(Callback):
         shutil.rmtree(self.outcomes, ignore_errors=True)
         counts = Counter(outcome["status"] for outcome in outcomes)
         summary = (
-            f"{self.folder}: {counts['finished']} finished, {counts['skipped']} skipped as finished before, "
+            f"{config.hydra.sweep.dir}: {counts['finished']} finished, {counts['skipped']} skipped as finished before, "
             f"{counts['failed']} failed"
         )
         failures = [f"  {each['name']}: {each['cause']}" for each in outcomes if each["status"] == "failed"]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogFormatter, MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from respell.normalization.report.cells import grouped
 from respell.normalization.report.tables import METRIC_NAMES, Table
@@ -49,7 +49,8 @@ def learning_curves(runs: Mapping[str, Run], metric: str) -> Figure | None:
         if 0 < low < high / 10:
             axes.set_yscale("log")
             axes.yaxis.set_major_formatter("{x:g}")
-            axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(0, 0)))
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            axes.minorticks_off()
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         _dress(axes, "epoch", title)
     panels[1].legend(frameon=False, fontsize=8, loc="upper right")

@@ -57,10 +57,11 @@ def write_report(
         run_table(runs, metric),
     ]
     folder = tracker.folder
+    if (folder / PAGE).is_file():
+        for name in OPTIONAL:
+            (folder / name).unlink(missing_ok=True)  # or the earlier report's would pass for this one's
     write_text(folder / PAGE, page(title, runs, cells, tables, plot, comparison, part, metric))
     write_text(folder / MARKDOWN, "\n".join(table.markdown() for table in tables))
-    for name in OPTIONAL:
-        (folder / name).unlink(missing_ok=True)  # or an earlier report's would pass for this one's
     for table in tables:
         write_table(folder / f"{table.name}.csv", table.columns, _rows(table, NOT_RUN))
         tracker.table(table.name, table.columns, _rows(table, None))

@@ -11,12 +11,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 from unittest.mock import patch
 
 import torch
 from pytorch_lightning.plugins.environments import LightningEnvironment
 
 from respell.errors import RespellError, require
+from respell.normalization.normalizer import Normalizer
 from respell.normalization.training.settings import Hardware
 
 
@@ -70,8 +72,14 @@ def _start(hardware: Hardware, work: Callable[[], object], stack: ExitStack) -> 
         stack.enter_context(peers[-1])  # leaving closes its input, which ends it
     for peer in peers:
         assert peer.stdin
-        pickle.dump(work, peer.stdin)
+        _Pickler(peer.stdin).dump(work)
         peer.stdin.flush()
+
+
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: object) -> Any:
+        """Of a normalizer to fine-tune, the other processes need only the network."""
+        return (Normalizer, (value.model,)) if isinstance(value, Normalizer) else NotImplemented
 
 
 def _leave_group() -> None:

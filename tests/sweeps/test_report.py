@@ -1,0 +1,115 @@
+import json
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import permutation_test
+
+from respell.commands.main import main
+from respell.normalization.report.comparison import permutation_p_value
+from respell.normalization.report.lines import differences
+from respell.text.folding import nfc
+
+MARKUP = "<script>alert(1)</script>"
+
+
+class Elements(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.tags, self.links, self.text = set(), [], ""
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture(scope="module")
+def scored(tmp_path_factory):
+    """Evaluations of 40 lines of 50 characters: one with 2 errors, one with 30, and one on other lines."""
+    folder = tmp_path_factory.mktemp("scored")
+    references = [f"{number:02} {MARKUP} ".ljust(50, "a") for number in range(40)]
+    for name, wrong, lines in [("good", 2, references), ("=bad|", 30, references), ("other", 0, ["x y"])]:
+        (folder / "references.txt").write_text("\n".join(lines))
+        (folder / "predictions.txt").write_text(
+            "\n".join([line[:-1] + "b" for line in lines[:wrong]] + lines[wrong:])
+        )
+        files = (f"{key}={folder / key}.txt" for key in ("predictions", "references"))
+        main(["evaluate", *files, f"out={folder / name}"])
+    return folder
+
+
+def test_two_runs_are_compared_line_by_line(scored, capsys):
+    main(["report", str(scored), "--compare", "=bad|", str(scored / "good")])
+    output = capsys.readouterr().out
+    assert "B is better at the 5% level (p < 0.0001, paired permutation test on 40 test lines)" in output
+    assert "A minus B is +1.40" in output
+    assert "| A | =bad\\| | 1.50 | 0 |\n| B | good | 0.10 | 28 |" in output
+    main(["report", str(scored), "--compare", "good", "good"])
+    assert "Neither is shown to be better at the 5% level (p = 1," in capsys.readouterr().out
+
+
+def test_users_text_stays_text(scored):
+    main(["report", str(scored), "--compare", "good", "=bad|"])
+    page = Elements((scored / "report" / "report.html").read_text())
+    assert MARKUP in page.text
+    assert "script" not in page.tags
+    assert "<del>b</del><ins>a</ins>" in (scored / "report" / "report.html").read_text()
+    assert "\n'=bad|," in (scored / "report" / "runs.csv").read_text()
+
+
+def test_any_sweep_gets_a_row_per_setting_and_a_page_that_needs_no_other_file(quick, tmp_path, capsys):
+    main(["train", "-m", *quick, "model.network.dropout=0.1,0.2", f"out={tmp_path}"])
+    code = "import sys; from respell.commands.main import main; main(); assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, "report", tmp_path, "--metric", "wer"], check=True)
+    page = Elements((tmp_path / "report" / "report.html").read_text())
+    for text in (
+        "tagger (dropout=0.1)",
+        "tagger (dropout=0.2)",
+        "Test WER",
+        "paired",
+        "Commonest confusions",
+    ):
+        assert text in page.text
+    assert "img" in page.tags
+    assert all(link.startswith(("#", "data:image/svg+xml")) for link in page.links)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["{0}/missing"], "no such folder"),
+        (["{0}/good/test"], "no run of"),
+        (["{0}", "--compare", "good", "best"], "best is not one of the runs"),
+        (["{0}", "--compare", "good", "other"], "no test predictions in common"),
+    ],
+)
+def test_mistakes_get_one_line(scored, arguments, message):
+    with pytest.raises(SystemExit, match=message):
+        main(["report", *(argument.format(scored) for argument in arguments)])
+
+
+def test_a_run_from_a_newer_version_is_refused(tmp_path):
+    (tmp_path / "run.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(SystemExit, match="newer respell"):
+        main(["report", str(tmp_path)])
+
+
+def test_the_p_value_is_that_of_the_exact_test():
+    gaps = np.array([3, 1, 1, -1, 0, 2, 2, -2, 1, 0, 5])
+    exact = permutation_test((gaps,), np.sum, permutation_type="samples", n_resamples=np.inf).pvalue
+    assert permutation_p_value(gaps) == pytest.approx(exact, abs=0.005)
+
+
+@given(st.text(), st.text())
+def test_differences_spell_both_lines(prediction, reference):
+    pieces = differences(prediction, reference)
+    assert "".join(same + wrong for same, wrong, _ in pieces) == nfc(prediction)
+    assert "".join(same + missing for same, _, missing in pieces) == nfc(reference)
