@@ -47,7 +47,7 @@ def test_choosing_every_original_gives_the_file_back(client, content):
 
 
 def test_readings_and_confidence_are_those_of_the_python_api(client, toy_model):
-    line = "the svn phie qvophh vie"
+    line = "the svn phie hpiep eiei hhph phhp"
     (analysis,) = respell.load(toy_model).analyze([line])
     text = add(client, line)
     assert client.get(f"{text}/corrected").text == analysis.target
@@ -75,8 +75,9 @@ def test_undo_restores_what_another_tab_decided(client):
     again = decide(client, text, 1, "sen")
     client.post(f"{text}/undo", json={"action": again})
     assert client.get(f"{text}/corrected").text == "sun sin moon"
-    assert client.post(f"{text}/undo", json={"action": later}).status_code == 200
-    assert "already" in client.post(f"{text}/undo", json={"action": later}).json["error"]
+    for _ in range(2):
+        client.post(f"{text}/undo", json={"action": later})
+        assert client.get(f"{text}/corrected").text == "sun sun moon"
 
 
 def test_pairs_come_back_as_training_data(client, tmp_path):
@@ -114,8 +115,12 @@ def test_a_deleted_word_takes_one_space_with_it(chosen, expected):
 
 
 def test_a_text_without_line_ends_is_shown_in_pages(client):
-    shown = client.get(add(client, "the svn " * (2 * PAGE + 1)), query_string={"word": 4 * PAGE}).json
-    assert (shown["page"], shown["summary"]["pages"], len(shown["words"])) == (2, 3, 2)
+    text = add(client, "the svn " * (7 * PAGE + 1))
+    assert client.get(f"{text}/corrected").text == "the sun " * (7 * PAGE + 1)
+    shown = client.get(text, query_string={"word": 14 * PAGE}).json
+    assert shown["page"] > 5
+    assert len(shown["words"]) <= 2 * PAGE
+    assert {word["line"] for word in shown["words"]} == {1}
 
 
 def test_a_deleted_text_is_gone_from_the_disk(client, model_run):

@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import Blueprint, request
 
+from respell.review.exporting import Exporter
 from respell.review.guard import field, number, words
 from respell.review.marks import mark, searchable
 from respell.variants.clusters import Cluster
@@ -27,8 +28,12 @@ def _holding(project: Project, wanted: Iterable[str]) -> list[Cluster]:
     ]
 
 
-def routes(project: Project) -> Blueprint:
+def routes(project: Project, exporter: Exporter) -> Blueprint:
     api = Blueprint("clusters", __name__, url_prefix="/api")
+
+    def stored(action: int) -> Json:
+        exporter.schedule()
+        return {"action": action}
 
     @api.get("/clusters")
     def browse() -> Json:
@@ -59,11 +64,12 @@ def routes(project: Project) -> Blueprint:
 
     @api.post("/member")
     def member() -> Json:
-        """A word's lines of context, and its cluster's links with its own first."""
-        word = field("word", str)
-        links = sorted(project.links(words("words")), key=lambda link: word not in link[:2])
+        """Context for a word and for its commonest variant, and the cluster's links with its own first."""
+        word, cluster = field("word", str), words("words")
+        links = sorted(project.links(cluster), key=lambda link: word not in link[:2])
+        shown = sorted(cluster, key=lambda each: (each != word, -project.frequency(each)))[:2]
         return {
-            "contexts": project.contexts(word, CONTEXTS),
+            "contexts": [project.contexts(each, CONTEXTS) for each in shown],
             "links": [link._asdict() for link in links[:LINKS]],
         }
 
@@ -77,19 +83,19 @@ def routes(project: Project) -> Blueprint:
 
     @api.post("/drop")
     def drop() -> Json:
-        return {"action": project.drop(field("word", str), words("words"))}
+        return stored(project.drop(field("word", str), words("words")))
 
     @api.post("/split")
     def split() -> Json:
         part = set(words("part"))
-        return {"action": project.split(part, set(words("words")) - part)}
+        return stored(project.split(part, set(words("words")) - part))
 
     @api.post("/merge")
     def merge() -> Json:
-        return {"action": project.merge(words("words"))}
+        return stored(project.merge(words("words")))
 
     @api.post("/head")
     def head() -> Json:
-        return {"action": project.choose_head(field("word", str))}
+        return stored(project.choose_head(field("word", str)))
 
     return api

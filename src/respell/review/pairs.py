@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, request
 
-from respell.errors import RespellError
+from respell.review.exporting import Exporter
 from respell.review.guard import field
 from respell.review.marks import mark, searchable
 from respell.review.retraining import Retrainer
@@ -43,7 +43,7 @@ def _progress(project: Project, retrainer: Retrainer) -> Json:
     return state | project.progress()._asdict() | {"rounds": rounds, "round_size": project.round_size()}
 
 
-def routes(project: Project, retrainer: Retrainer) -> Blueprint:
+def routes(project: Project, retrainer: Retrainer, exporter: Exporter) -> Blueprint:
     api = Blueprint("pairs", __name__, url_prefix="/api")
 
     @api.get("/meanings")
@@ -70,9 +70,9 @@ def routes(project: Project, retrainer: Retrainer) -> Blueprint:
     @api.post("/undo")
     def undo() -> Json:
         action = project.labels.undo(field("action", int), project.source)
-        if action is None:
-            raise RespellError("that decision was already taken back")
-        return {"kind": action.kind}
+        if action and action.kind != "answer":
+            exporter.schedule()
+        return {}
 
     @api.get("/labels")
     def search() -> Json:

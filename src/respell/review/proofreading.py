@@ -22,9 +22,11 @@ from respell.text.documents.parts import Options
 from respell.text.files import decoding
 from respell.text.folding import nfc, tidy
 from respell.text.pairs import write_pairs
+from respell.text.segments import cut
 
 LISTED = 200
-BATCH = 2000
+BATCH = 20_000
+"""Characters that the model takes at once."""
 MAX_NAME = 200
 MAX_WORD = 10_000
 
@@ -47,6 +49,19 @@ def _upload() -> tuple[str, str]:
     require(longest, f"{name}: there are no words in it")
     require(longest <= MAX_WORD, f"{name}: a word is longer than the limit of {MAX_WORD:,} characters")
     return file or " ".join(text[:MAX_NAME].split()[:5]) or name, text
+
+
+def _batches(text: str) -> Iterator[list[str]]:
+    """The lines with their ends, and long lines in parts."""
+    batch, size = [], 0
+    for line in io.StringIO(text, newline=""):
+        for part, gap in cut(line, BATCH):
+            batch.append(part + gap)
+            size += len(part)
+            if size >= BATCH:
+                yield batch
+                batch, size = [], 0
+    yield batch
 
 
 def _shown(token: Token) -> Json:
@@ -90,13 +105,20 @@ def routes(normalizer: Analyzer, store: TextStore) -> Blueprint:
     api = Blueprint("proofreading", __name__, url_prefix="/api/texts")
     one = "/<int(max=1000000000):text>"
     busy = threading.Lock()
+    share = 0.0
 
     def analyses(text: str) -> Iterator[Analysis]:
-        lines = list(io.StringIO(text, newline=""))
-        for start in range(0, len(lines), BATCH):
-            with busy:
-                batch = normalizer.analyze(lines[start : start + BATCH])
-            yield from batch
+        nonlocal share
+        with busy:
+            share = 0.0
+            for batch in _batches(text):
+                yield from normalizer.analyze(batch)
+                share += sum(map(len, batch)) / len(text)
+
+    @api.get("/progress")
+    def progress() -> Json:
+        """How much is done of the text that is being normalized."""
+        return {"share": share if busy.locked() else None}
 
     @api.get("")
     def listing() -> Json:

@@ -15,6 +15,7 @@ from waitress.server import create_server
 import respell
 from respell.errors import RespellError, require
 from respell.review import clusters, pairs, proofreading
+from respell.review.exporting import Exporter
 from respell.review.guard import MAX_UPLOAD, protect
 from respell.review.retraining import Retrainer
 from respell.review.texts import TextStore
@@ -37,12 +38,13 @@ def _texts_file(folder: Path) -> Path | None:
 
 @contextmanager
 def open_app(folder: Path) -> Iterator[Flask]:
-    """The page for a folder. Leaving the block stops any retraining."""
+    """The page for a folder. Leaving the block stops any retraining, and writes the cluster files."""
     require(folder.is_dir(), f"{folder}: no such folder")
     folder = folder.resolve()
     # Windows takes this from the registry, where it is often text/plain, and browsers then refuse modules.
     mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
     identity = fingerprint(folder)
     protect(app, identity)
     flows: list[str] = []
@@ -58,10 +60,11 @@ def open_app(folder: Path) -> Iterator[Flask]:
     with ExitStack() as stack:
         if (folder / settings.FILE).is_file():
             project = Project(folder)
-            retrainer = Retrainer(project)
+            retrainer, exporter = Retrainer(project), Exporter(project)
+            stack.callback(exporter.finish)
             stack.callback(retrainer.stop)
-            app.register_blueprint(pairs.routes(project, retrainer))
-            app.register_blueprint(clusters.routes(project))
+            app.register_blueprint(pairs.routes(project, retrainer, exporter))
+            app.register_blueprint(clusters.routes(project, exporter))
             flows += ["pairs", "clusters"]
         if path := _texts_file(folder):
             app.register_blueprint(proofreading.routes(respell.load(folder), TextStore(path)))
@@ -70,7 +73,7 @@ def open_app(folder: Path) -> Iterator[Flask]:
         yield app
 
 
-def _listen(app: Flask, ports: Sequence[int]) -> Any:
+def listen(app: Flask, ports: Sequence[int]) -> Any:
     for port in ports:
         try:
             # Up to twice the limit, the app itself refuses an upload, in better words.
@@ -85,7 +88,7 @@ def serve(folder: Path, ports: Sequence[int]) -> None:
     # A page's files come in a burst, and waitress warns whenever a request has to wait.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with open_app(folder) as app:
-        server = _listen(app, ports)
+        server = listen(app, ports)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         print(f"Open http://{LOOPBACK}:{server.effective_port}/ to review {folder}", flush=True)
         print("Each answer is saved as you give it. Stop with Ctrl+C.", flush=True)

@@ -93,11 +93,11 @@ class TextStore:
         except sqlite3.Error as error:
             raise RespellError(f"{self.path}: {error}") from error
 
-    def add(self, name: str, lines: Iterable[Analysis], prefix: str = "") -> int:
-        """Store a text from the analyses of its lines, line ends included, and return its id."""
+    def add(self, name: str, parts: Iterable[Analysis], prefix: str = "") -> int:
+        """Store a text from the analyses of its lines or parts of lines, ends included, and return its id."""
         tokens: list[Token] = []
-        gap, page, opened = prefix, 0, 0
-        for line, analysis in enumerate(lines, 1):
+        gap, line, page, opened = prefix, 1, 0, 0
+        for analysis in parts:
             position = 0
             for word in analysis.words:
                 if len(tokens) - opened >= (2 * PAGE if position else PAGE):
@@ -107,6 +107,7 @@ class TextStore:
                 tokens.append(Token(len(tokens), page, line, gap, *readings))
                 gap, position = "", word.source_span[1]
             gap += analysis.source[position:]
+            line += analysis.source.endswith(("\n", "\r"))
         require(tokens, f"{name}: there are no words in it")
         with self._transaction("IMMEDIATE") as database:
             text = (
@@ -189,8 +190,7 @@ class TextStore:
     def undo(self, text: int, action: int) -> None:
         """Take back a decision. Any other decision on its words counts again."""
         with self._transaction("IMMEDIATE") as database:
-            query = "UPDATE actions SET undone = 1 WHERE text = ? AND id = ? AND NOT undone"
-            require(database.execute(query, (text, action)).rowcount, "that decision was already taken back")
+            database.execute("UPDATE actions SET undone = 1 WHERE text = ? AND id = ?", (text, action))
             self._settle(database, text, action)
 
     @staticmethod

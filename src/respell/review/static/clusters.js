@@ -151,7 +151,7 @@ export async function clusters(root, parameters) {
 
   function merge() {
     pick({
-      title: "Merge with",
+      title: `Merge “${cluster.head}” with`,
       prompt: "Search for a word",
       async search(q) {
         const { clusters: items } = await post("candidates", { q, words: cluster.words });
@@ -276,7 +276,7 @@ export async function clusters(root, parameters) {
           h("div.links", {}, links.map(linkRow)),
         ),
       ),
-      contexts.length > 0 && concordance(contexts),
+      contexts.map((lines) => lines.length > 0 && concordance(lines)),
     );
     reveal(detail.querySelector("[aria-selected=true]"));
   }

@@ -30,8 +30,11 @@ export async function texts(root) {
   }
 
   async function add(query, blob) {
-    say(h("progress", { "aria-label": "Normalizing" }), " Normalizing…");
-    const { id } = await upload("texts", query, blob).finally(() => say());
+    const meter = h("progress", { "aria-label": "Normalizing" });
+    const advance = ({ share }) => share && (meter.value = share);
+    const timer = setInterval(() => get("texts/progress").then(advance, () => {}), 1000);
+    say(meter, " Normalizing…");
+    const { id } = await upload("texts", query, blob).finally(() => (clearInterval(timer), say()));
     location.hash = `proofread?text=${id}`;
   }
 
