@@ -11,9 +11,9 @@ network:
   dropout: 0.3
   character_dropout: 0.02
 schedule:
-  epochs: 40
+  epochs: 30
   budget: 30000000
-  patience: 40
+  patience: 30
   batch_characters: 1400
   learning_rate: 4e-3
   weight_decay: 0.05

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 import torch
 
+from respell.normalization.knowledge import Corpus
 from respell.normalization.models.base import Request
 from respell.normalization.models.transformer import CachedDecoder, Transformer, TransformerSettings
 from respell.normalization.ngrams import NgramModel
 from respell.normalization.profile import Profile
-from respell.normalization.reranker import Corpus, Reranker
+from respell.normalization.reranker import Reranker
 from respell.normalization.search import beam_search, likeliest_edits
 from respell.normalization.tokenizer import END, START
 from respell.text.pairs import Pair
@@ -80,3 +81,9 @@ def test_validation_data_can_turn_misleading_knowledge_off():
     assert reranker.rerank(["vat"], spellings(1))[0][0][0][0] == "fat"
     reranker.tune([Pair("vat", "phat")] * 200, spellings(200))
     assert reranker.rerank(["vat"], spellings(1))[0][0][0][0] == "phat"
+
+
+def test_the_lexicon_offers_words_that_the_model_did_not():
+    reranker = Reranker.learn([Pair("x", "x")], Corpus.learn(["schwer"]))
+    ((readings,),) = reranker.rerank(["(schwehr),"], [[[("(schwehr),", 0.0)]]])
+    assert set(dict(readings)) == {"(schwehr),", "(schwer),"}

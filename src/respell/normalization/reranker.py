@@ -2,8 +2,6 @@
 
 import json
 import math
-import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,40 +9,31 @@ from typing import NamedTuple
 import numpy as np
 from safetensors.numpy import load, save
 
-from respell.normalization.models.base import Spelling
+from respell.normalization.knowledge import Corpus, Memory, lexicon_words
+from respell.normalization.models.base import Reading, Spelling
 from respell.normalization.ngrams import LINE_BREAK, ORDER, Level, NgramModel
 from respell.text.align import spaced_words, word_pieces
-from respell.text.folding import plain
 from respell.text.pairs import Pair
 
 # Each feature's weight before validation data has a say.
 PRIOR = {
-    "model": 0.55,  # the model's log-probability
-    "target_ngrams": 0.1,  # log-probability in context, by the training targets
-    "mono_ngrams": 0.2,  # and by the monolingual text
-    "length": 0.3,
-    "target_unknown": -0.8,  # words that the training targets lack
-    "mono_unknown": -1.0,
+    "model": 0.45,  # the model's log-probability
+    "target_ngrams": 0.15,  # log-probability in context, by the training targets
+    "mono_ngrams": 0.3,  # and by the monolingual text
+    "edit_ngrams": 0.25,  # log-probability of the edits, by the training pairs
+    "length": 0.8,
+    "target_unknown": -1.0,  # has a word that the training targets lack
     "target_frequency": 0.0,
-    "mono_frequency": 0.0,
-    "seen": 1.0,  # the training data spells this word this way
+    "mono_unknown": -2.5,
+    "mono_frequency": 0.4,
+    "seen": 0.5,  # the training data spells this word this way
     "seen_share": 2.0,  # and how often, out of all its spellings
-    "unchanged": 0.0,
+    "unchanged": 0.8,
 }
 PRIOR_STRENGTH = 4.0
-UNPROPOSED = -10.0  # the model's score, under its best, for a spelling that only the training data suggests
-_WORD = re.compile(r"[^\s!-,./:-@\[-`{-~«»‐-‧]+")
-
-
-class Corpus(NamedTuple):
-    """What is known of some text in the target spelling."""
-
-    ngrams: NgramModel
-    words: dict[str, int]
-
-    @classmethod
-    def learn(cls, lines: Sequence[str]) -> "Corpus":
-        return cls(NgramModel.train(lines), Counter(w for line in lines for w in _WORD.findall(plain(line))))
+UNPROPOSED = -10.0  # the model's score, under that of its own reading, for one that it did not propose
+SURE = math.log(0.9)
+CORPORA = ("target", "mono")
 
 
 class Choice(NamedTuple):
@@ -56,9 +45,7 @@ class Choice(NamedTuple):
 class Reranker:
     """A log-linear model over each word's readings, in the context of its neighbours' best readings."""
 
-    def __init__(
-        self, corpora: dict[str, Corpus], memory: dict[str, dict[str, int]], weights: dict[str, float]
-    ) -> None:
+    def __init__(self, corpora: dict[str, Corpus], memory: Memory, weights: dict[str, float]) -> None:
         self.corpora = corpora
         self.memory = memory
         self.weights = weights
@@ -67,13 +54,8 @@ class Reranker:
     @classmethod
     def learn(cls, pairs: Sequence[Pair], mono: Corpus | None) -> "Reranker":
         """Learn from training pairs in the model's letter case."""
-        memory: dict[str, Counter[str]] = defaultdict(Counter)
-        for (source, target), count in Counter(pair[:2] for pair in pairs).items():
-            *pieces, last = word_pieces(source, target)
-            for word, piece in zip(source.split(" "), [*pieces, last + " "], strict=True):
-                memory[word][piece] += count
-        corpora = {"target": Corpus.learn([pair.target for pair in pairs])} | ({"mono": mono} if mono else {})
-        return cls(corpora, dict(memory), dict(PRIOR))
+        target = Corpus.learn([pair.target for pair in dict.fromkeys(pairs)])
+        return cls({"target": target} | ({"mono": mono} if mono else {}), Memory.learn(pairs), dict(PRIOR))
 
     def rerank(self, segments: Sequence[str], spellings: list[Spelling]) -> list[Spelling]:
         """Reorder the readings in place, with scores that are log-probabilities among each word's readings."""
@@ -114,67 +96,76 @@ class Reranker:
 
     def _choices(self, segments: Sequence[str], spellings: list[Spelling]) -> tuple[list[Choice], np.ndarray]:
         """The words with more than one reading, and [all their readings, features] in PRIOR's order."""
-        choices, rows, contexts, texts = [], [], [], []
+        choices, rows, contexts, texts, edits = [], [], [], [], []
         for index, (segment, spelling) in enumerate(zip(segments, spellings, strict=True)):
             best = LINE_BREAK[1:] + "".join(readings[0][0] for readings in spelling) + LINE_BREAK[:2]
             end = 2
             for place, (word, readings) in enumerate(zip(spaced_words(segment), spelling, strict=True)):
                 start, end = end, end + len(readings[0][0])
                 missing = "" if word.endswith(" ") else " "
-                options = dict(readings)
-                for piece in self.memory.get(word.rstrip(" "), ()):
-                    if piece.endswith(missing):
-                        options.setdefault(piece.removesuffix(missing), readings[0][1] + UNPROPOSED)
+                word = word.rstrip(" ")
+                options = self._options(word, readings, missing)
                 if len(options) > 1:
                     choices.append(Choice(index, place, list(options)))
                     before, after = best[max(start - ORDER + 1, 0) : start], best[end : end + ORDER - 2]
                     for text, score in options.items():
-                        rows.append((score, 0.0, 0.0, *self._word_features(word + missing, text + missing)))
+                        edits.append((word, text + missing))
+                        rows.append((score, 0.0, 0.0, 0.0, *self._word_features(*edits[-1])))
                         contexts.append(before)
                         texts.append(text + after)
         features = np.array(rows).reshape(-1, len(PRIOR))
-        for column, name in enumerate(("target", "mono"), 1):
-            if rows and name in self.corpora:
-                features[:, column] = self.corpora[name].ngrams.score(contexts, texts)
+        if rows:
+            for name, corpus in self.corpora.items():
+                features[:, 1 + CORPORA.index(name)] = corpus.ngrams.score(contexts, texts)
+            features[:, 3] = self.memory.score(edits)
         return choices, features
 
+    def _options(self, word: str, readings: list[Reading], missing: str) -> dict[str, float]:
+        """The model's readings with the spellings seen in training or, for a new word, nearby words of the lexicon."""
+        options = dict(readings)
+        best, score = readings[0]
+        if word in self.memory.words:
+            for piece in self.memory.words[word]:
+                if piece.endswith(missing):
+                    options.setdefault(piece.removesuffix(missing), score + UNPROPOSED)
+        elif lexicon := self.corpora.get("mono"):
+            words = lexicon_words(best)
+            if words and (score < SURE or not lexicon.frequency(words)):
+                for text, own in readings[:3]:
+                    for neighbour in lexicon.neighbours(text):
+                        options.setdefault(neighbour, own + UNPROPOSED)
+        return options
+
     def _describe(self, word: str, piece: str) -> tuple[float, ...]:
-        words = _WORD.findall(plain(piece))
-        unknown, frequency = [0.0, 0.0], [0.0, 0.0]
-        for column, name in enumerate(("target", "mono")):
-            if name in self.corpora and words:
-                counts = [self.corpora[name].words.get(each, 0) for each in words]
-                unknown[column], frequency[column] = float(0 in counts), math.log(max(min(counts), 1))
-        spellings = self.memory.get(word[:-1], {})
+        words = lexicon_words(piece)
+        known: list[float] = []
+        for name in CORPORA:
+            count = self.corpora[name].frequency(words) if words and name in self.corpora else 1
+            known += [count == 0, math.log(max(count, 1))]
+        spellings = self.memory.words.get(word, {})
         count = spellings.get(piece, 0)
-        return (
-            len(piece),
-            *unknown,
-            *frequency,
-            count > 0,
-            count / (sum(spellings.values()) + 0.5),
-            piece == word,
-        )
+        return len(piece), *known, count > 0, count / (sum(spellings.values()) + 0.5), piece == word + " "
 
     def to_bytes(self) -> bytes:
-        tables = {
-            "memory": self.memory,
-            "words": {name: corpus.words for name, corpus in self.corpora.items()},
-        }
-        arrays = {"tables": np.frombuffer(json.dumps(tables, ensure_ascii=False).encode(), dtype=np.uint8)}
-        for name, corpus in self.corpora.items():
-            for order, level in enumerate(corpus.ngrams.levels):
-                arrays |= {f"{name}.{order}.{part}": array for part, array in level._asdict().items()}
+        parts: dict[str, Corpus | Memory] = {**self.corpora, "memory": self.memory}
+        words = json.dumps({name: part.words for name, part in parts.items()}, ensure_ascii=False)
+        arrays = {"words": np.frombuffer(words.encode(), dtype=np.uint8)}
+        for name, part in parts.items():
+            for order, level in enumerate(part.ngrams.levels):
+                arrays |= {f"{name}.{order}.{field}": array for field, array in level._asdict().items()}
         return save(arrays)
 
     @classmethod
     def from_bytes(cls, content: bytes, weights: dict[str, float]) -> "Reranker":
         arrays = load(content)
-        tables = json.loads(arrays["tables"].tobytes())
-        corpora = {}
-        for name, words in tables["words"].items():
-            levels = [
-                Level(*(arrays[f"{name}.{order}.{part}"] for part in Level._fields)) for order in range(ORDER)
-            ]
-            corpora[name] = Corpus(NgramModel(levels), words)
-        return cls(corpora, tables["memory"], {name: float(weights[name]) for name in PRIOR})
+        words = json.loads(arrays["words"].tobytes())
+
+        def ngrams(name: str) -> NgramModel:
+            return NgramModel(
+                [Level(*(arrays[f"{name}.{n}.{field}"] for field in Level._fields)) for n in range(ORDER)]
+            )
+
+        corpora = {name: Corpus(ngrams(name), words[name]) for name in CORPORA if name in words}
+        return cls(
+            corpora, Memory(ngrams("memory"), words["memory"]), {name: float(weights[name]) for name in PRIOR}
+        )

@@ -1,0 +1,99 @@
+"""What the reranker knows: text in the target spelling, and how the training data spells its words."""
+
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from respell.normalization.ngrams import LINE_BREAK, NgramModel
+from respell.text.align import align_characters, word_pieces
+from respell.text.case import carry_case
+from respell.text.folding import plain
+from respell.text.pairs import Pair
+
+LONGEST_WORD = 30
+_WORD = re.compile(r"[^\s!-,./:-@\[-`{-~«»‐-‧\ufffd]+")
+
+
+def lexicon_words(text: str) -> list[str]:
+    """The words of a text as a lexicon holds them: in lower case and without punctuation."""
+    return _WORD.findall(plain(text))
+
+
+class Corpus:
+    """A character n-gram model and a lexicon of some text in the target spelling."""
+
+    def __init__(self, ngrams: NgramModel, words: dict[str, int]) -> None:
+        self.ngrams = ngrams
+        self.words = words
+        self.neighbours = lru_cache(maxsize=50_000)(self._neighbours)
+
+    @classmethod
+    def learn(cls, lines: Sequence[str]) -> "Corpus":
+        return cls(NgramModel.train(lines), Counter(word for line in lines for word in lexicon_words(line)))
+
+    def frequency(self, words: Sequence[str]) -> int:
+        """How often the rarest of the words occurs."""
+        return min(self.words.get(word, 0) for word in words)
+
+    @cached_property
+    def _letters(self) -> list[str]:
+        return [letter for letter, _ in Counter("".join(self.words)).most_common(40)]
+
+    def _neighbours(self, text: str) -> list[str]:
+        """The text with its longest word replaced by each word of the lexicon that is one edit away."""
+        match = max(_WORD.finditer(plain(text)), key=lambda found: len(found[0]), default=None)
+        if not match or not 2 < len(word := match[0]) <= LONGEST_WORD:
+            return []
+        edited = {word[:place] + word[place + 1 :] for place in range(len(word))}
+        for place in range(len(word) + 1):
+            head = word[:place]
+            edited.update(
+                head + letter + tail for tail in (word[place:], word[place + 1 :]) for letter in self._letters
+            )
+        start, end = match.span()
+        known = sorted(other for other in edited if other in self.words and other != word)
+        return [text[:start] + carry_case(text[start:end], other) + text[end:] for other in known]
+
+
+class Memory:
+    """Each training word's spellings with their counts, and an n-gram model of the edits in them.
+
+    Spellings are pieces: they end in a space unless they join the next word.
+    """
+
+    def __init__(self, ngrams: NgramModel, words: dict[str, dict[str, int]]) -> None:
+        self.ngrams = ngrams
+        self.words = words
+
+    @classmethod
+    def learn(cls, pairs: Sequence[Pair]) -> "Memory":
+        words: dict[str, Counter[str]] = defaultdict(Counter)
+        for (source, target), count in Counter(pair[:2] for pair in pairs).items():
+            *pieces, last = word_pieces(source, target)
+            for word, piece in zip(source.split(" "), [*pieces, last + " "], strict=True):
+                words[word][piece] += count
+        edits = [_edits(word, piece) for word, pieces in words.items() for piece in pieces]
+        return cls(NgramModel.train(edits), dict(words))
+
+    def score(self, spellings: Sequence[tuple[str, str]]) -> np.ndarray:
+        """The log-probability of the edits that turn each word into its piece."""
+        index = {spelling: number for number, spelling in enumerate(dict.fromkeys(spellings))}
+        scores = self.ngrams.score(
+            [LINE_BREAK[1:]] * len(index), [_edits(*spelling) + " " for spelling in index]
+        )
+        return scores[[index[spelling] for spelling in spellings]]
+
+
+def _edits(word: str, piece: str) -> str:
+    """One symbol for each character of the word together with what it becomes."""
+    return "".join(map(_symbol, word, align_characters(word, piece.removesuffix(" "))))
+
+
+@lru_cache(maxsize=50_000)
+def _symbol(character: str, edit: str) -> str:
+    # Hashed into the private planes, so no table is stored; the few collisions cost nothing measurable.
+    return chr(0xF0000 + zlib.crc32((character + edit).encode()) % 0x20000)
