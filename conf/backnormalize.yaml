@@ -1,7 +1,7 @@
 defaults:
   - job: default
   - data: files
-  - model: tagger # the reverse model
+  - model: reverse_tagger # the reverse model
   - backnormalize: sample
   - tokenizer: bpe
   - trainer: default

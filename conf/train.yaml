@@ -2,7 +2,7 @@ defaults:
   - job: default
   - data: files
   - model: tagger
-  - model@reverse: tagger # the model that back-normalizes
+  - model@reverse: reverse_tagger # the model that back-normalizes
   - backnormalize: none
   - tokenizer: bpe
   - trainer: default

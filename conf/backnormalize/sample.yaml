@@ -1,4 +1,4 @@
-passes: 12 # how many times the text is respelled; each training epoch takes the next pass
+passes: 10 # how many times the text is respelled; each training epoch takes the next pass
 temperature: 1.0 # 0 takes the likeliest spelling; above 0 samples one
 reverse: tagged # one model that is told each pair's tag, or `separate` models
 spellings: one # each line in one collection's spelling per pass, or in `all` of them

@@ -3,14 +3,6 @@
 defaults:
   - override /backnormalize: sample
 
-backnormalize:
-  passes: 10
-reverse:
-  network:
-    members: 1
-  schedule:
-    epochs: 25
-    budget: 8000000
 model:
   network:
     members: 1
@@ -19,6 +11,5 @@ model:
   schedule:
     batch_characters: 2400
     shortest_cut: 30
-    synthetic_epochs: 10
     upsample: 2
     closing_epochs: 4

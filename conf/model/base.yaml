@@ -17,6 +17,6 @@ schedule:
   averaging: 0.0 # decay of a moving average of the weights; 0 is none
   identity: 0.0 # extra examples whose source is already normalized, as a share
   # With synthetic pairs:
-  synthetic_epochs: 12 # in place of `epochs`
+  synthetic_epochs: 10 # in place of `epochs`
   upsample: null # copies of the real pairs in an epoch; null: floor(synthetic tokens / real tokens)
   closing_epochs: 0 # on real pairs alone, at the end

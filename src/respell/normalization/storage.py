@@ -44,7 +44,9 @@ def save_model(normalizer: Normalizer, folder: Path) -> None:
 
 
 def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> Normalizer:
-    """Open a model folder, or the run folder around one."""
+    """Open a model folder, or the run folder around one. The name `bundled` gives the bundled model."""
+    if path == Path("bundled") and not path.exists():
+        path = BUNDLED
     folder = path / "model" if (path / "model" / CONFIG).is_file() else path
     require((folder / CONFIG).is_file(), f"{path}: no model here ({CONFIG} is missing)")
     config = read_json(folder / CONFIG)
