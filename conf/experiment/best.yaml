@@ -5,7 +5,7 @@ defaults:
 
 model:
   network:
-    members: 1
+    members: 2
     dropout: 0.15
     max_length: 120
   schedule:
