@@ -1,0 +1,43 @@
+"""How many of a model's wrong words are among the words that it is least sure of, on the Ligurian data.
+
+python benchmarks/confidence.py [MODEL] [--part valid]
+"""
+
+import argparse
+
+import numpy as np
+from omegaconf import OmegaConf
+
+import respell
+from respell.commands.launch import CONF
+from respell.normalization.data.splits import DataSettings, is_usable, read_splits
+from respell.text.align import word_pieces
+from respell.text.folding import tidy
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", nargs="?")
+    parser.add_argument("--part", choices=["valid", "test"], default="test")
+    arguments = parser.parse_args()
+    splits = read_splits(DataSettings("ligurian", OmegaConf.load(CONF / "data" / "ligurian.yaml").url))
+    pairs = list(filter(is_usable, getattr(splits, arguments.part)))
+    words = []
+    for pair, line in zip(
+        pairs, respell.load(arguments.model).analyze([tidy(p.source) for p in pairs]), strict=True
+    ):
+        references = iter(word_pieces(line.target, tidy(pair.target)))
+        for word in line.words:
+            written = line.target[slice(*word.target_span)]
+            reference = "".join(next(references) for _ in written.split(" "))
+            words.append((word.confidence, written != reference.rstrip(" ")))
+    wrong = np.array([miss for _, miss in sorted(words, key=lambda word: word[0])])
+    print(f"{wrong.sum()} of {len(wrong)} words are wrong")
+    for percent in (5, 10, 20):
+        print(
+            f"the least certain {percent}% hold {wrong[: len(wrong) * percent // 100].sum() / wrong.sum():.1%} of them"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+import json
+
+import respell
+from respell.commands.main import main
+from respell.normalization.storage import BUNDLED
+
+
+def test_the_bundled_model_is_small_and_holds_no_text():
+    assert {path.name for path in BUNDLED.iterdir()} == {"README.md", "config.json", "weights.safetensors"}
+    assert sum(path.stat().st_size for path in BUNDLED.iterdir()) <= 10_000_000
+
+
+def test_the_bundled_model_is_the_default():
+    lines = ["Ûnn-a rondaninn-a", "ÛNN-A RONDANINN-A", "o l'é ☧ ꝑ Zena"]
+    assert respell.load().normalize(lines) == ["Unna rondaniña", "UNNA RONDANIÑA", "o l'é ☧ ꝑ Zena"]
+
+
+def test_the_bundled_model_keeps_its_figures(real_data, tmp_path):
+    main(["evaluate", "checkpoint=bundled", "data=ligurian", f"out={tmp_path}"])
+    test = json.loads((tmp_path / "metrics.json").read_text())["test"]
+    assert test["cer_bytes"] <= 1.40
+    assert test["overcorrection"] <= 0.5
+
+
+def test_real_lines_do_not_depend_on_their_batch(real_data):
+    lines = (real_data / "ligurian" / "normalization" / "comedia.raw").read_text(encoding="utf-8").split("\n")
+    normalizer = respell.load()
+    assert normalizer.analyze(lines)[::10] == [normalizer.analyze([line])[0] for line in lines[::10]]
