@@ -15,6 +15,7 @@ $(VENV)/.installed: requirements.txt pyproject.toml
 
 demo: install
 	$(BIN)/respell train experiment=demo out=$(DEMO)/normalizer overwrite=true
+	$(BIN)/respell cluster experiment=demo out=$(DEMO)/variants
 
 test: install
 	$(BIN)/ruff check .

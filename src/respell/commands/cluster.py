@@ -18,31 +18,25 @@ from respell.variants.settings import FILE, Settings
 
 
 def settings_of(config: DictConfig, folder: Path) -> Settings:
-    """A folder keeps its settings; the command line changes those it names, and `experiment=` all but the source."""
-    values, named = plain(config), _named_keys()
+    """A command that names no source goes on with the folder's settings, changed where it names one."""
+    values = plain(config)
+    named = {override.partition("=")[0].lstrip("+~") for override in HydraConfig.get().overrides.task}
     corpus, wordlist = values["corpus"] or [], values["wordlist"]
-    values["corpus"] = [
-        str(Path(str(p)).absolute()) for p in (corpus if isinstance(corpus, list) else [corpus])
-    ]
+    if wordlist and "corpus" not in named:
+        corpus = []  # an experiment's sample gives way
+    paths = corpus if isinstance(corpus, list) else [corpus]
+    values["corpus"] = [str(Path(str(path)).absolute()) for path in paths]
     values["wordlist"] = wordlist and str(Path(wordlist).absolute())
-    if values["wordlist"] and "corpus" not in named:
-        values["corpus"] = []  # an experiment's sample gives way
     given = OmegaConf.create({field.name: values[field.name] for field in fields(Settings)})
-    if not (folder / FILE).exists():
+    if corpus or wordlist or not (folder / FILE).exists():
         return typed(Settings, given)
     stored = OmegaConf.create(asdict(Settings.load(folder)))
     if "experiment" in named:
         named |= set(map(str, given)) - {"corpus", "wordlist", "column", "encoding"}
-    if corpus or wordlist:
-        named |= {"corpus", "wordlist"}
     for key in named:
         if key.partition(".")[0] in given:
             OmegaConf.update(stored, key, OmegaConf.select(given, key), merge=False)
     return typed(Settings, stored)
-
-
-def _named_keys() -> set[str]:
-    return {override.partition("=")[0].lstrip("+~") for override in HydraConfig.get().overrides.task}
 
 
 def summary(folder: Path, settings: Settings, metrics: dict[str, Any]) -> str:
@@ -86,11 +80,10 @@ def cluster(config: DictConfig) -> float | None:
     record = plain(config) | asdict(settings)
     check_folder(folder, settings)
     with hold(folder), track(tracking_of(config), folder, "cluster", record) as tracker:
-        run = Run(folder, settings, request, tracker)
         write_json(
             folder / run_folder.RECORD, {"format": run_folder.FORMAT, "job": "cluster", "config": record}
         )
-        metrics = run.go()
+        metrics = Run(folder, settings, request, tracker).go()
         tracker.summarize(metrics)
     print(summary(folder, settings, metrics))
     return metrics.get("pair_f1")

@@ -18,6 +18,7 @@ from respell.variants.siamese import Siamese
 
 MAX_WORDS_FOR_ALL_PAIRS = 30_000
 _KEPT_OF_ALL_PAIRS = 0.001
+_FEW_WORDS = 2000
 _CACHED_PAIRS = 1_000_000
 _LINK = 0.15
 _MOST_LINKS = 60
@@ -85,7 +86,6 @@ class Scorer:
     def score_all(self, model: Model | None) -> tuple[Ints, Floats]:
         """Score every pair in blocks, and keep those that have any chance."""
         size = len(self.features.spellings)
-        require_all_pairs_fit(size)
         floor = min(_KEPT_OF_ALL_PAIRS, self.settings.queue.cutoff)
         kept, scores = [NO_PAIRS], []
         for rows in progress(blocks(size - 1, max(1, BLOCK // size)), "all pairs"):
@@ -97,6 +97,10 @@ class Scorer:
         return np.concatenate(kept), np.concatenate(scores)
 
 
-def require_all_pairs_fit(size: int) -> None:
+def require_all_pairs_fit(size: int, cutoff: float) -> None:
     limit = MAX_WORDS_FOR_ALL_PAIRS
     require(size <= limit, f"queue.all_pairs takes at most {limit:,} words, and the list has {size:,}")
+    require(
+        size <= _FEW_WORDS or cutoff >= _KEPT_OF_ALL_PAIRS,
+        f"with queue.all_pairs and over {_FEW_WORDS:,} words, queue.cutoff must be at least {_KEPT_OF_ALL_PAIRS}",
+    )

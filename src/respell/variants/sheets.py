@@ -17,6 +17,7 @@ OWN = BOOTSTRAP, QUESTIONS, QUEUE, ALL_LABELS = (
     "review_queue",
     "labels",
 )
+OWN_FILES = [f"{stem}.{suffix}" for stem in OWN for suffix in SHEET_FORMATS]
 _COLUMNS = (
     Column("word 1", ("token", "first", "word a")),
     Column("word 2", ("nearest neighbor", "nearest neighbour", "second", "word b")),
@@ -63,7 +64,7 @@ class Sheets:
 
     def take_own(self) -> None:
         """Read the folder's sheets, also where one was saved in another format; the last saved wins."""
-        paths = [self.folder / f"{stem}.{suffix}" for stem in OWN for suffix in SHEET_FORMATS]
+        paths = [self.folder / name for name in OWN_FILES]
         for path in sorted(filter(Path.exists, paths), key=lambda path: path.stat().st_mtime_ns):
             self.take(path)
 

@@ -1,0 +1,115 @@
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from respell.errors import RespellError
+from respell.text.tables import write_table
+from respell.variants.labels import LABELS, LabelStore, ordered
+from respell.variants.sheets import Sheets, read_sheet
+
+HEADER = ("word 1", "word 2", "label")
+
+
+def test_the_latest_label_counts_and_undo_brings_back_the_one_before(tmp_path):
+    store = LabelStore(tmp_path)
+    store.add({("huys", "huis"): "ort"}, "one")
+    store.add({("huis", "huys"): " Morf ort"}, "two")
+    assert store.current() == {("huis", "huys"): "MORF-ORT"}
+    assert [entry.label for entry in store.search("uy")] == ["MORF-ORT"]
+    revision = store.revision()
+    assert store.undo().labels == {("huis", "huys"): "MORF-ORT"}
+    assert store.revision() > revision
+    assert LabelStore(tmp_path).current() == {("huis", "huys"): "ORT"}
+    assert [(entry.source, entry.undone) for entry in store.history("huys", "huis")] == [
+        ("one", False),
+        ("two", True),
+    ]
+    assert store.undo(source="two") is None
+
+
+def test_an_unknown_label_stores_nothing(tmp_path):
+    store = LabelStore(tmp_path)
+    with pytest.raises(RespellError, match="unknown label 'maybe'"):
+        store.add({("a", "b"): "ORT", ("a", "c"): "maybe"}, "test")
+    assert (store.current(), store.revision()) == ({}, 0)
+
+
+def test_writers_side_by_side_lose_nothing_when_killed(tmp_path):
+    script = """
+import os, pathlib, signal, sys
+from respell.variants.labels import LabelStore
+store = LabelStore(pathlib.Path(sys.argv[1]))
+for number in range(25):
+    store.add({(sys.argv[2], str(number)): "ORT"}, "test")
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+    writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path, name]) for name in "abc"]
+    assert [writer.wait() for writer in writers] == [-signal.SIGKILL] * 3
+    assert len(LabelStore(tmp_path).current()) == 75
+
+
+def test_a_newer_or_damaged_store_is_refused(tmp_path):
+    path = LabelStore(tmp_path).path
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(RespellError, match="newer respell"):
+        LabelStore(tmp_path)
+    path.write_text("not a database, but long enough to be taken for one")
+    with pytest.raises(RespellError, match=r"labels\.sqlite"):
+        LabelStore(tmp_path)
+
+
+WORDS = st.sampled_from(["nan", "NA", "true", "'t", "=som", "-en", '"', "a,b", "a;b", "gu\u0366t", "1e3"])
+
+
+@given(
+    st.dictionaries(st.builds(ordered, WORDS, WORDS), st.sampled_from(list(LABELS)), max_size=5),
+    st.sampled_from(["csv", "tsv", "xlsx"]),
+)
+def test_labels_come_back_from_a_sheet(tmp_path_factory, labels, suffix):
+    path = tmp_path_factory.getbasetemp() / f"round-trip.{suffix}"
+    write_table(path, HEADER, [(*pair, label) for pair, label in labels.items()])
+    assert read_sheet(path, ()) == {pair: label for pair, label in labels.items() if pair[0] != pair[1]}
+
+
+def test_the_tutorials_sheet_is_read(tmp_path):
+    path = tmp_path / "sheet.csv"
+    path.write_text(
+        "token;frequency;nearest neighbor;distance;label;same\n"
+        "heeft;15081;heeft;0;S;1\nvoor;5030;vóór;0;d;0\nla;1844;là;0;;0\nTRUE;3;trve;0,1;ORT;0\n"
+    )
+    assert read_sheet(path, {"true"}) == {("voor", "vóór"): "D", ("true", "trve"): "ORT"}
+
+
+def test_a_sheet_that_contradicts_itself_names_both_lines(tmp_path):
+    write_table(tmp_path / "sheet.csv", HEADER, [("a", "b", "ORT"), ("b", "a", "SEM")])
+    with pytest.raises(RespellError, match=r"line 3: .* SEM here, but ORT on line 2"):
+        read_sheet(tmp_path / "sheet.csv", ())
+
+
+def test_an_old_sheet_does_not_overrule_a_later_answer_but_an_edit_does(tmp_path):
+    store = LabelStore(tmp_path)
+    sheets = Sheets(tmp_path, store, (), "utf-8")
+    sheets.write("labels.csv", HEADER, [("a", "b", "ORT")])
+    store.add({("a", "b"): "SEM"}, "review")
+    sheets.take_own()
+    assert store.current() == {("a", "b"): "SEM"}
+    write_table(tmp_path / "labels.csv", HEADER, [("a", "b", "D")])
+    sheets.take_own()
+    assert store.current() == {("a", "b"): "D"}
+    store.undo()
+    sheets.take_own()
+    assert store.current() == {("a", "b"): "SEM"}
+
+
+def test_a_sheet_saved_during_a_run_is_read_before_it_is_replaced(tmp_path):
+    store = LabelStore(tmp_path)
+    write_table(tmp_path / "to_label.csv", HEADER, [("a", "b", "ORT")])
+    Sheets(tmp_path, store, (), "utf-8").write("to_label.csv", HEADER, [("c", "d", "")])
+    assert store.current() == {("a", "b"): "ORT"}

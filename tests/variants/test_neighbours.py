@@ -1,0 +1,55 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
+
+from respell.variants.edits import PLAIN, find_edits
+from respell.variants.neighbours import by_edits, by_vector
+from respell.variants.pairs import pack
+from respell.variants.spellings import Spellings
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def test_equal_vectors_never_find_themselves():
+    found = by_vector(unit(np.array([[1.0, 0]] * 3 + [[1, 1]])), 20, 100, 0)
+    assert found.neighbours.tolist() == [[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]]
+    assert (found.method, found.recall) == ("exact", 1)
+
+
+def test_approximate_search_knows_its_recall():
+    vectors = unit(np.random.default_rng(0).normal(size=(3000, 8)))
+    exact, rough = by_vector(vectors, 10, 10_000, 0), by_vector(vectors, 10, 1000, 0)
+    recall = (rough.neighbours[:, :, None] == exact.neighbours[:, None]).any(2).mean()
+    assert rough.method == "approximate"
+    assert 0.93 < recall < 1
+    assert abs(rough.recall - recall) < 0.02
+
+
+def test_long_lists_find_edits_at_either_end():
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice(list("bdgklmaeiou"), 10)) for _ in range(3000)]
+    changed = [f"z{word[1:]}" for word in words[:50]] + [f"{word[:-1]}z" for word in words[50:100]]
+    assert np.isin(pack(range(100), range(3000, 3100)), by_edits(Spellings(words + changed), 6, 1000)).all()
+
+
+def test_vowels_are_found_in_any_alphabet():
+    words = "мама молоко корова дорога голова работа малина калина радио лимон народ город вода книга"
+    spellings = Spellings(words.split())
+    assert list(spellings.skeleton[1:4]) == ["млк", "крв", "дрг"]
+
+
+@given(st.lists(st.text("abcéſÿ'\u0303", min_size=1, max_size=7), min_size=2, max_size=2))
+def test_edits_are_minimal_and_have_no_direction(words):
+    spellings = Spellings([*words, words[0]])
+    forth, back = (find_edits(spellings, pack([a], [a + 1])) for a in (0, 1))
+    assert len(forth.pair) == Levenshtein.distance(*spellings.letters[:2])
+    assert np.array_equal(forth.keys, back.keys)
+
+
+def test_one_alternation_has_one_key():
+    edits = find_edits(Spellings(["huys", "huis", "wit", "wyt", "wat"]), pack([0, 2, 2], [1, 3, 4]))
+    first, second, other = edits.keys[:, PLAIN]
+    assert first == second != other
