@@ -13,7 +13,7 @@ from respell.variants.project import Project
 
 PAGE = 100
 LINKS = 300
-CONTEXTS = 3
+CONTEXTS = 2
 CANDIDATES = 12
 
 Json = dict[str, Any]

@@ -1,5 +1,6 @@
 """Put together the flows that a folder allows, and serve them on loopback."""
 
+import gc
 import logging
 import mimetypes
 import signal
@@ -89,6 +90,7 @@ def serve(folder: Path, ports: Sequence[int]) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     with open_app(folder) as app:
         server = listen(app, ports)
+        gc.freeze()  # Going over all the libraries' objects would double the time of every few answers.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         print(f"Open http://{LOOPBACK}:{server.effective_port}/ to review {folder}", flush=True)
         print("Each answer is saved as you give it. Stop with Ctrl+C.", flush=True)
