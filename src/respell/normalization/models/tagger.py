@@ -69,7 +69,8 @@ class Network(nn.Module):
         for depth, layer in enumerate(self.layers):
             update, _ = layer(self.dropout(hidden))
             hidden = hidden + update if depth else update
-        return self.output(self.dropout(hidden))
+        # A strided input takes another kernel, which would round a batch differently from a single row.
+        return self.output(self.dropout(hidden).contiguous())
 
 
 class Tagger(Model):

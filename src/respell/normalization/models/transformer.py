@@ -150,7 +150,8 @@ class Transformer(Model):
         if not self.settings.copy_gate:
             return scores
         pointer = self.pointer(states)
-        focus = (pointer[..., 1:] @ encoded.transpose(1, 2)).float() * self.settings.width**-0.5
+        with torch.autocast(self.device.type, enabled=False):  # small bfloat16 products round by batch size
+            focus = pointer[..., 1:].float() @ encoded.float().transpose(1, 2) * self.settings.width**-0.5
         focus = (focus + cross_bias[:, self.settings.heads // 2]).softmax(-1)
         copied = torch.zeros_like(scores).scatter_add(2, source[:, None].expand_as(focus), focus)
         return (torch.lerp(scores.exp(), copied, pointer[..., :1].float().sigmoid()) + 1e-9).log()
