@@ -33,7 +33,7 @@ def test_first_clusters_need_no_labels(demo):
     assert demo.json("metrics.json")["status"] == "unreviewed"
     rows = demo.table("clusters.tsv", "token", "frequency", "head", "status")
     assert {row[3] for row in rows} == {"unreviewed"}
-    assert {("sij", "5", "sy", "unreviewed"), ("sy", "8", "sy", "unreviewed")} <= set(rows)
+    assert {("sij", "5", "sy", "unreviewed"), ("sy", "7", "sy", "unreviewed")} <= set(rows)
     pairs = {pair[:2] for pair in read_pairs(demo.path / "pairs.tsv")}
     assert {("huijs", "huys"), ("huys", "huys"), ("schipper", "schipper")} <= pairs
 

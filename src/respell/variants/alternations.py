@@ -22,6 +22,7 @@ from respell.variants.edits import (
     find_edits,
 )
 from respell.variants.pairs import Floats, Ints, blocks, unpack
+from respell.variants.progress import progress
 from respell.variants.spellings import Spellings
 
 BLOCK = 10_000
@@ -52,7 +53,7 @@ class Alternations:
     def mine(cls, spellings: Spellings, pairs: Ints) -> "Alternations":
         minimal, inner, similar = np.zeros((3, BUCKETS), np.float32)
         crowding = np.zeros(len(spellings), np.float32)
-        for block in blocks(len(pairs), BLOCK):
+        for block in progress(blocks(len(pairs), BLOCK), "alternations"):
             edits = find_edits(spellings, pairs[block])
             evidence = _evidence(spellings, pairs[block], edits).astype(np.float32)
             for keys in edits.keys[:, : AT_PLACE + 1].T:

@@ -15,6 +15,7 @@ from respell.text.files import read_json
 from respell.variants.alternations import BLOCK, Alternations
 from respell.variants.edits import END, START, Edits, find_edits
 from respell.variants.pairs import Floats, Ints, blocks, unpack
+from respell.variants.progress import progress
 from respell.variants.spellings import CONSONANT, MARK, NOTHING, VOWEL, Spellings
 from respell.variants.usage import Usage
 
@@ -50,7 +51,8 @@ class Features:
         return Described(pairs, table, edits.pair, edits.keys)
 
     def guess(self, pairs: Ints) -> Floats:
-        return np.concatenate([self.describe(pairs[block]).guess() for block in blocks(len(pairs), BLOCK)])
+        parts = progress(blocks(len(pairs), BLOCK), "first guesses")
+        return np.concatenate([self.describe(pairs[part]).guess() for part in parts])
 
     def measure(self, pairs: Ints, edits: Edits) -> dict[str, Any]:
         """Each is scaled to vary by about 1, so that one penalty suits them all."""

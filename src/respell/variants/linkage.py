@@ -23,7 +23,7 @@ class Linkage(NamedTuple):
     pairs: Ints
     """The likeliest pair of words across each join."""
     scores: Floats
-    stakes: Floats
+    stakes: Ints
     """How many pairs of words each join decides."""
     threshold: float
 
@@ -52,7 +52,7 @@ def closure(pairs: Ints, probabilities: Floats, knowledge: Knowledge, threshold:
     pairs, probabilities = pairs[unasked], probabilities[unasked]
     links = np.concatenate([pairs[probabilities >= threshold], knowledge.pairs[knowledge.variants]])
     groups = components(links, len(knowledge.groups))
-    return Linkage(groups, pairs, probabilities, np.ones(len(pairs)), threshold)
+    return Linkage(groups, pairs, probabilities, np.ones_like(pairs), threshold)
 
 
 def average_linkage(pairs: Ints, probabilities: Floats, knowledge: Knowledge, threshold: float) -> Linkage:
@@ -93,7 +93,7 @@ def _gather(pairs: Ints, probabilities: Floats, groups: Ints) -> tuple[Ints, Flo
     first, second = (groups[side] for side in unpack(pairs))
     pairs, probabilities, between = (x[first != second] for x in (pairs, probabilities, pack(first, second)))
     between, best, inverse = np.unique(between, return_index=True, return_inverse=True)
-    return between, np.bincount(inverse, probabilities), probabilities[best], pairs[best]
+    return between, np.bincount(inverse, probabilities).astype(float), probabilities[best], pairs[best]
 
 
 def _agglomerate(

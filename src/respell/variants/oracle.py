@@ -63,7 +63,7 @@ def score_groups(found: Ints, gold: Ints) -> dict[str, float]:
         "pair": [hits / total if total else 1.0 for total in ((own - 1).sum(), (true - 1).sum())],
         "bcubed": [(both / own).mean(), (both / true).mean()],
     }
-    scores = {}
+    scores: dict[str, float] = {}
     for name, (precision, recall) in measures.items():
         f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0
         scores |= {f"{name}_precision": precision, f"{name}_recall": recall, f"{name}_f1": f1}

@@ -62,7 +62,10 @@ class Scorer:
         if not self._described and len(self.candidates) <= _CACHED_PAIRS:
             self._described = list(self._describe(self.candidates))
         probabilities = self._apply(model, self._described or self._describe(self.candidates))
-        pairs, probabilities = self._extend(model, self.candidates, probabilities, union(knowledge.pairs))
+        order = np.argsort(self.candidates, kind="stable")
+        pairs, probabilities = self._extend(
+            model, self.candidates[order], probabilities[order], union(knowledge.pairs)
+        )
         if not self.settings.neighbours.search_again:
             return pairs, probabilities
         links = pairs[knowledge.overrule(pairs, probabilities) >= _LINK]
@@ -80,8 +83,10 @@ class Scorer:
         vectors = encoder.learn(pairs, knowledge.overrule(pairs, probabilities)).embed()
         search = settings.neighbours
         found = neighbours.by_vector(vectors, search.by_vector, search.exact_below, settings.seed).pairs()
-        more = found[~among(found, self.candidates)]
-        self.candidates, self._described = union(self.candidates, more), []
+        more = found[~among(found, np.sort(self.candidates))]
+        self.candidates = np.concatenate([self.candidates, more])
+        if self._described:
+            self._described += self._describe(more)
 
     def score_all(self, model: Model | None) -> tuple[Ints, Floats]:
         """Score every pair in blocks, and keep those that have any chance."""

@@ -163,7 +163,9 @@ class Settings:
         try:
             require(stored["format"] <= FORMAT, f"{folder} was written by a newer respell; please upgrade")
             values: dict[str, Any] = stored["settings"]
-            kinds = get_type_hints(cls).items()
-            return cls(**values | {k: kind(**values[k]) for k, kind in kinds if is_dataclass(kind)})  # type: ignore[operator]
+            kinds: dict[str, Any] = {
+                key: kind for key, kind in get_type_hints(cls).items() if is_dataclass(kind)
+            }
+            return cls(**values | {key: kind(**values[key]) for key, kind in kinds.items()})
         except (KeyError, TypeError) as error:
             raise RespellError(f"{path}: damaged settings ({error})") from error
