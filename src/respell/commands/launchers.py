@@ -25,7 +25,10 @@ def ready_config(argument: str) -> str:
 def _require_plugin(extra: str, kind: str) -> None:
     modules = ("hydra_plugins", f"hydra_plugins.hydra_{extra}_{kind}")
     installed = all(importlib.util.find_spec(name) for name in modules)
-    require(installed, f"the {extra} {kind} is not installed; run: pip install 'respell[{extra}]'")
+    require(
+        installed,
+        f"the {extra} {kind} is not installed; in respell's checkout, run: pip install '.[{extra}]'",
+    )
 
 
 def cores() -> int:
@@ -57,5 +60,8 @@ def _prepare_ray(init: DictConfig) -> None:
 
         # Even with statistics and the dashboard off, this server asks cloud metadata addresses where it
         # is running. Ray has no switch for that, and jobs do not need the server.
-        require(hasattr(Node, "start_api_server"), "this Ray cannot be kept private; install respell[ray]")
+        require(
+            hasattr(Node, "start_api_server"),
+            "this Ray cannot be kept private; use the version in requirements.txt",
+        )
         Node.start_api_server = lambda *_, **__: None  # type: ignore[method-assign]
