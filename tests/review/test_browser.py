@@ -45,7 +45,7 @@ def test_label_undo_and_change_an_answer(staged_run, serve, visit):
     tab.press("o")
     tab.shows("#status", "ORT in place of UNREL")
     assert [*store.current().values()] == ["D", "FR", "ORT"]
-    assert tab.texts(".total") == ["3 labelled", "7 in the queue"]
+    tab.shows(".training", "3 labelled7 in the queue")
 
     tab.press("s", "u", "m", "e")
     assert [*store.current().values()][3:] == ["S", "UNC", "MORF-ORT", "SEM"]

@@ -77,6 +77,16 @@ def test_bad_requests_name_their_cause_and_store_nothing(client, staged_run, pat
     assert LabelStore(staged_run).revision() == 0
 
 
+@pytest.mark.parametrize("labels", [["ORT"], ["UNREL"], ["ORT", "UNREL", "SKIP"]])
+def test_the_pair_given_with_an_answer_is_the_head_of_the_queue(client, labels):
+    pair, given = client.get("/api/next").json["pair"], 0
+    while pair:
+        body = {"first": pair["first"], "second": pair["second"], "label": labels[given % len(labels)]}
+        pair, given = client.post("/api/answer", json=body).json["pair"], given + 1
+        assert pair == client.get("/api/next").json["pair"]
+    assert given >= 7
+
+
 def test_search_and_suggestions(client):
     client.post("/api/answer", json=ANSWER)
     client.post("/api/answer", json={"first": "zu", "second": "zu\u0366", "label": "SKIP"})

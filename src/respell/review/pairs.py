@@ -63,9 +63,21 @@ def routes(project: Project, retrainer: Retrainer, exporter: Exporter) -> Bluepr
     def answer() -> Json:
         first, second = field("first", str), field("second", str)
         earlier = [entry.label for entry in project.labels.history(first, second) if not entry.undone]
+        # Weighing all labels anew takes most of the time, so where it can wait, it is left to `advance`.
+        link = project.question_after(first, second)
+        ahead = link and _question(project, link)
         action = project.answer(first, second, field("label", str))
+        return {
+            "action": action,
+            "replaced": earlier[-1] if earlier else None,
+            "pair": ahead or _next(project),
+        }
+
+    @api.post("/advance")
+    def advance() -> Json:
+        """Follows each answer, once the next pair is shown."""
         retrainer.start_if_due()
-        return {"action": action, "replaced": earlier[-1] if earlier else None, **upcoming()}
+        return progress()
 
     @api.post("/undo")
     def undo() -> Json:

@@ -124,6 +124,15 @@ class Project:
         view = self._view()
         return view.links(view.queue[:limit])
 
+    def question_after(self, first: str, second: str) -> Link | None:
+        """The question that will be next however this pair is answered; None if that depends on the answer."""
+        view, asked = self._view(), self._numbers((first, second))
+        ahead = view.queue[:2][view.queue[:2] != pack(*asked)][:1]
+        groups = view.knowledge.groups
+        if not len(ahead) or np.isin(groups[np.concatenate(unpack(ahead))], groups[asked]).any():
+            return None
+        return view.links(ahead)[0]
+
     def pair(self, first: str, second: str) -> Link:
         a, b = self._numbers((first, second))
         return self._view().links(pack([a], [b]))[0]

@@ -82,6 +82,8 @@ export async function pairs(root, { first, second, back }) {
       tag(label, meanings),
       result.replaced && [" in place of ", tag(result.replaced, meanings)],
     );
+    if (result.pair) requestAnimationFrame(() => setTimeout(panel.advance));
+    else result.progress = await panel.advance();
     onward(result);
   }
 
@@ -118,7 +120,7 @@ export async function pairs(root, { first, second, back }) {
     for (const node of choices.querySelectorAll("button"))
       node.ariaPressed = String(node.dataset.label === pair?.label);
     fill(card, pair ? question() : finished(result.progress));
-    panel.show(result.progress);
+    if (result.progress) panel.show(result.progress);
   }
 
   function question() {

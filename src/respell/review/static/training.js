@@ -43,7 +43,15 @@ export function training(onretrained) {
     if (node.isConnected) get("progress").then(show, () => (timer = setTimeout(poll, 5000)));
   }
 
-  return { node, show, retrain };
+  let advancing = Promise.resolve();
+
+  /** Count a new answer, which may set off a round. One call at a time, so that the figures never run backwards. */
+  function advance() {
+    advancing = advancing.then(() => post("advance")).then(show, () => {});
+    return advancing.then(() => known);
+  }
+
+  return { node, show, advance, retrain };
 }
 
 function describe({ retraining, error, untrained, round_size: size }) {
