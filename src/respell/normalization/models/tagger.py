@@ -1,5 +1,6 @@
 """An edit tagger: a BiLSTM says for each source character whether to keep it or what to write instead."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +22,9 @@ from respell.text.pairs import Pair
 KEEP = 1  # labels are PAD, KEEP, then the edits
 MOST_EDITS = 400
 LONGEST_EDIT = 8
+
+# oneDNN keeps an LSTM kernel for each batch shape, 1,024 by default: hundreds of megabytes that save no time.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 
 
 @dataclass
