@@ -19,6 +19,7 @@ from rapidfuzz.process import cpdist
 
 from respell.commands.main import main as respell
 from respell.text.files import read_json
+from respell.variants.features import PRIOR
 from respell.variants.knowledge import Knowledge
 from respell.variants.labels import LabelStore
 from respell.variants.linkage import average_linkage
@@ -75,7 +76,9 @@ def main():
     parser.add_argument("--budgets", nargs="+", type=int, default=(0, 1000, 4000))
     parser.add_argument("--seeds", nargs="+", type=int, default=(0, 1, 2))
     parser.add_argument("--edit-threshold", action="store_true", help="measure that baseline instead")
+    parser.add_argument("--prior", type=Path, help="another prior, from variants_prior.py")
     options = parser.parse_intermixed_args()
+    PRIOR.update(read_json(options.prior) if options.prior else {})
     logging.disable(logging.INFO)
     for name in options.sets:
         gold = options.gold / f"{name}.tsv"

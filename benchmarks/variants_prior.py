@@ -1,9 +1,9 @@
 """Build the development gold for variant finding, and fit the classifier's prior to it.
 
-    python benchmarks/variants_prior.py OUT [--fit]
+    python benchmarks/variants_prior.py OUT [--fit src/respell/variants/prior.json]
 
 OUT gets NAME.tsv (token, frequency, group) and NAME.txt (the running text) for each set. No histnorm
-training file is read, since the reported figures come from those. `--fit` rewrites the package's prior.json.
+training file is read, since the reported figures come from those. `--fit` names the prior's file.
 """
 
 import argparse
@@ -108,7 +108,7 @@ def fit(parts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--fit", action="store_true")
+    parser.add_argument("--fit", type=Path)
     parser.add_argument("--without", nargs="*", default=(), help="sets to leave out of the fit")
     options = parser.parse_args()
     parts = []
@@ -121,7 +121,7 @@ def main():
         if options.fit and name not in options.without:
             parts += examples(rows, vocabulary, groups)
     if options.fit:
-        write_json(Path(features.__file__).with_name("prior.json"), fit(parts))
+        write_json(options.fit, fit(parts))
 
 
 if __name__ == "__main__":

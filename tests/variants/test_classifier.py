@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -73,6 +75,11 @@ def test_either_encoder_can_be_fine_tuned(demo, tiny_bert, pretrained):
     assert tuned.shape == frozen.shape == (demo.json("metrics.json")["words"], 16 if pretrained else 96)
     assert 1e-4 < np.abs(tuned - frozen).max() < 1
     assert np.isfinite(Scored.load(demo.path).probabilities).all()
+
+
+def test_an_encoder_without_its_tokenizer_is_refused(demo, tiny_bert, tmp_path):
+    shutil.copytree(tiny_bert, tmp_path / "model", ignore=shutil.ignore_patterns("vocab.txt"))
+    assert "cannot load the encoder" in demo.error(f"encoder.name={tmp_path / 'model'}")
 
 
 def test_the_tutorials_recipe_with_multilingual_bert(folder, tmp_path):

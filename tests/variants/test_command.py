@@ -35,7 +35,7 @@ def test_first_clusters_need_no_labels(demo):
     assert {row[3] for row in rows} == {"unreviewed"}
     assert {("sij", "5", "sy", "unreviewed"), ("sy", "7", "sy", "unreviewed")} <= set(rows)
     pairs = {pair[:2] for pair in read_pairs(demo.path / "pairs.tsv")}
-    assert {("huijs", "huys"), ("huys", "huys"), ("schipper", "schipper")} <= pairs
+    assert {("sij", "sy"), ("sy", "sy"), ("schipper", "schipper")} <= pairs
 
 
 def test_the_bootstrap_sheet_is_the_tutorials(demo):
@@ -46,6 +46,14 @@ def test_the_bootstrap_sheet_is_the_tutorials(demo):
     assert len(rows) == demo.json("metrics.json")["words"]
     assert all(word != neighbour for word, neighbour, _ in rows)
     assert rows == sorted(rows, key=lambda row: float(row[2]))
+
+
+def test_a_new_bootstrap_sheet_shows_the_labels_given(demo):
+    name, columns = "bootstrap_annotations_from_encoder.csv", ("token", "nearest neighbor", "label")
+    first = (*demo.table(name, *columns)[0][:2], "D")
+    write_table(demo.path / name, columns, [first])
+    assert first in demo.run("neighbours.by_edits=3", "step=neighbours").table(name, *columns)
+    assert len(demo.table(name, *columns)) > 100
 
 
 def test_only_what_changed_is_redone(demo, capsys):

@@ -96,7 +96,8 @@ def test_a_sheet_that_contradicts_itself_names_both_lines(tmp_path):
 def test_an_old_sheet_does_not_overrule_a_later_answer_but_an_edit_does(tmp_path):
     store = LabelStore(tmp_path)
     sheets = Sheets(tmp_path, store, (), "utf-8")
-    sheets.write("labels.csv", HEADER, [("a", "b", "ORT")])
+    store.add({("a", "b"): "ORT"}, "review")
+    sheets.export("csv")
     store.add({("a", "b"): "SEM"}, "review")
     sheets.take_own()
     assert store.current() == {("a", "b"): "SEM"}

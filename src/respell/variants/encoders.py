@@ -128,6 +128,9 @@ class PretrainedEncoder(Encoder):
                 f"cannot load the encoder {settings.name}; give a Hugging Face name, a model's folder, "
                 f"or encoder.name=characters ({cause})"
             ) from error
+        # Without its files, a tokenizer loads all the same, and takes every word for unknown.
+        known = len(self.tokenizer) - len(self.tokenizer.all_special_ids)
+        require(known > 0, f"cannot load the encoder {settings.name}: its tokenizer has no vocabulary")
         require(self.tokenizer.pad_token, f"{settings.name} is no encoder: its tokenizer cannot pad")
         if self.model.config.is_encoder_decoder:
             self.model = self.model.get_encoder()

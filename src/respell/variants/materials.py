@@ -11,6 +11,7 @@ from respell.variants import neighbours, wordlist
 from respell.variants.alternations import Alternations
 from respell.variants.encoders import CharacterEncoder, Encoder, PretrainedEncoder, choose_device
 from respell.variants.features import Features
+from respell.variants.labels import ordered
 from respell.variants.learner import Candidates, Learner
 from respell.variants.pairs import Floats, Ints, pack, union
 from respell.variants.settings import Settings
@@ -108,18 +109,22 @@ class Materials:
         order = np.argsort(distances, kind="stable")
         order = order[found.neighbours[order, 0] >= 0]
         nearest = found.neighbours[order, 0]
-        words, frequencies = self.vocabulary.words, self.vocabulary.frequencies.tolist()
-        sheets.write(
-            BOOTSTRAP_FILE,
-            ("token", "frequency", "nearest neighbor", "distance", "label", "same"),
-            (
-                (words[a], frequencies[a], words[b], distance, "", int(words[a].lower() == words[b].lower()))
-                for a, b, distance in zip(
-                    order.tolist(), nearest.tolist(), distances[order].tolist(), strict=True
-                )
-            ),
-        )
+        self._write_bootstrap(sheets, order, nearest, distances[order])
         save_arrays(self.folder / CANDIDATES, {"pairs": pairs, "nearest": pack(order, nearest)})
         log.info(
             f"neighbours: {len(pairs):,} candidate pairs; search: {found.method}, recall {found.recall:.3f}"
         )
+
+    def _write_bootstrap(self, sheets: Sheets, tokens: Ints, nearest: Ints, distances: Floats) -> None:
+        sheets.take_own()
+        words, labels, rows, shown = self.vocabulary.words, sheets.store.current(), [], {}
+        columns = (tokens, self.vocabulary.frequencies[tokens], nearest, distances)
+        for a, frequency, b, distance in zip(*(column.tolist() for column in columns), strict=True):
+            pair = ordered(words[a], words[b])
+            if label := labels.get(pair, ""):
+                shown[pair] = label
+            rows.append(
+                (words[a], frequency, words[b], distance, label, int(words[a].lower() == words[b].lower()))
+            )
+        header = ("token", "frequency", "nearest neighbor", "distance", "label", "same")
+        sheets.write(BOOTSTRAP_FILE, header, rows, shown)

@@ -9,6 +9,7 @@ from respell.variants.linkage import Linkage
 from respell.variants.pairs import Floats, Ints, Mask, unpack
 
 BANDS = 10
+CUTOFFS_FILE = "cutoffs.tsv"
 CUTOFFS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
 
 

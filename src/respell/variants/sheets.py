@@ -1,7 +1,7 @@
 """Labels go out to spreadsheets and come back. A sheet is always read before it is replaced."""
 
 import logging
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from respell.errors import require
@@ -68,13 +68,23 @@ class Sheets:
         for path in sorted(filter(Path.exists, paths), key=lambda path: path.stat().st_mtime_ns):
             self.take(path)
 
-    def write(self, name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    def write(
+        self,
+        name: str,
+        header: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        shown: Mapping[WordPair, str] | None = None,
+    ) -> None:
+        """`shown` holds the labels that are filled in already."""
         path = self.folder / name
-        rows = list(rows)
         if path.exists():
             self.take(path)
         write_table(path, header, rows)
-        if name.startswith(f"{ALL_LABELS}."):
-            self.store.remember_sheet(name, {(str(a), str(b)): str(label) for a, b, label in rows})
-        else:
-            self.store.remember_sheet(name, {})
+        self.store.remember_sheet(name, shown or {})
+
+    def export(self, suffix: str) -> dict[WordPair, str]:
+        """Write the labels that count, and return them."""
+        labels = self.store.current()
+        rows = ((*pair, label) for pair, label in labels.items())
+        self.write(f"{ALL_LABELS}.{suffix}", [column.name for column in _COLUMNS], rows, labels)
+        return labels
