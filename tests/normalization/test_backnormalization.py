@@ -87,3 +87,19 @@ def test_the_best_recipe_runs_on_any_data(train, data, tmp_path, with_mono):
     metrics = train(tmp_path, "experiment=best", *tiny.split(), *data[: 2 + with_mono])
     assert metrics["valid"]["cer"] < metrics["valid"]["copy_cer"]
     assert len(json.loads((tmp_path / "synthetic" / "synthetic.json").read_text())["files"]) == 2
+
+
+def test_held_out_lines_do_not_come_back_through_synthetic_pairs(
+    train, data, toy_pairs, tmp_path, monkeypatch
+):
+    modules = []
+    monkeypatch.setattr(PairsDataModule, "setup", lambda self, stage: modules.append(self))
+    (tmp_path / "synthetic.tsv").write_text(f"x\t{HELD_OUT}\nthe svn rvn\tthe sun run\n")
+    train(tmp_path / "run", *data[:2], f"data.synthetic={tmp_path}/synthetic.tsv", "trainer.max_epochs=1")
+    assert [pair.target for pair in modules[0].read_pass(0)] == ["the sun run"]
+
+
+def test_reverse_models_that_saw_the_held_out_lines_are_refused(backnormalize, train, data, tmp_path):
+    backnormalize(tmp_path / "pairs", "backnormalize.passes=1", "trainer.max_epochs=1")
+    with pytest.raises(SystemExit, match="validation or test pairs"):
+        train(tmp_path / "run", data[0], f"data.synthetic={tmp_path / 'pairs'}")

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 import respell
 from respell.commands.main import main
 from respell.normalization.storage import BUNDLED
@@ -26,3 +28,21 @@ def test_real_lines_do_not_depend_on_their_batch(real_data):
     lines = (real_data / "ligurian" / "normalization" / "comedia.raw").read_text(encoding="utf-8").split("\n")
     normalizer = respell.load()
     assert normalizer.analyze(lines)[::10] == [normalizer.analyze([line])[0] for line in lines[::10]]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "'Zena'",
+        "‘Zena’, o dixe",
+        "Zena -- Zena",
+        "-----",
+        "|---|---|",
+        "1' 2' 3'",
+        "1 000 000",
+        "'",
+        "iiiiiiii",
+    ],
+)
+def test_punctuation_and_numbers_are_not_spelling(line):
+    assert respell.load().normalize([line]) == [line]

@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 
 from respell.errors import RespellError
 from respell.normalization.data import download
+from respell.normalization.data.held_out import HeldOut
 from respell.normalization.data.splits import (
     DataSettings,
     hold_out,
     load_splits,
     read_splits,
-    without_quotations,
 )
+from respell.normalization.profile import Profile
+from respell.normalization.training.examples import masked_pairs
 from respell.text.pairs import Pair
 
 
@@ -108,7 +110,36 @@ def test_held_out_lines_are_on_one_side_only(sources, seed):
     assert (train, valid) == hold_out(pairs, DataSettings(split_seed=seed))
 
 
-def test_monolingual_text_loses_held_out_lines_but_not_their_words():
-    held = [Pair("x", "l'é un bello giorno ancheu"), Pair("y", "doe parolle"), Pair("z", "parolla")]
-    mono = ["O dixe: «L’é un bello giorno ancheu».", "Doe parolle", "parolla", "un bello giorno"]
-    assert without_quotations(mono, held) == ["parolla", "un bello giorno"]
+@pytest.mark.parametrize(
+    ("line", "allowed"),
+    [
+        ("O dixe: «L’é un bello giorno, ancheu à Zena».", False),
+        ("Doman o saià ben ciù bello ancon", False),
+        ("Doe parolle", False),
+        ("天地玄黃宇宙洪荒日月盈昃辰宿列張寒來暑往秋收冬藏閏餘", False),
+        ("parolla", True),
+        ("un bello giorno", True),
+    ],
+)
+def test_monolingual_text_loses_held_out_lines_but_not_their_words(line, allowed):
+    held = [
+        "l'é un bello giorno ancheu à Zena. Doman o saià ben ciù bello ancon.",
+        "doe parolle",
+        "parolla",
+        "天地玄黃宇宙洪荒日月盈昃辰宿列張寒來暑往秋收冬藏閏餘",
+    ]
+    assert HeldOut([Pair(text, text) for text in held]).allows(line) == allowed
+
+
+def test_empty_sides_and_a_file_used_twice_are_reported(tmp_path):
+    path = tmp_path / "pairs.tsv"
+    path.write_text("one two\tone too\nlost line\t\nthree four\tthree for\nfive six\tfive sex\n")
+    assert "empty side, at line 2" in " ".join(load_splits(DataSettings(train=str(path))).findings)
+    assert "is also in" in " ".join(load_splits(DataSettings(train=str(path), valid=str(path))).findings)
+
+
+def test_long_lines_without_spaces_are_cut_and_kept():
+    pairs = [Pair("天地玄黃" * 75, "天地玄黄" * 75)]
+    pieces = masked_pairs(pairs, Profile.measure(pairs), 64)
+    assert max(len(piece.source) for piece in pieces) == 64
+    assert "".join(piece.target for piece in pieces) == pairs[0].target

@@ -53,6 +53,11 @@ def test_unknown_characters_pass_through(any_model):
     assert re.findall(r"[^a-z .]", result) == re.findall(r"[^a-z .]", line)
 
 
+@pytest.mark.parametrize("line", [". . . . .", "12.50 3,14 1 000 000", "-- ... --"])
+def test_words_without_letters_stay(any_model, line):
+    assert any_model.normalize([line]) == [line]
+
+
 def test_words_beside_unknown_characters_are_still_normalized(models):
     assert models["tagger"].normalize(["the ☧ svn☧ «rvn»"]) == ["the ☧ sun☧ «run»"]
 

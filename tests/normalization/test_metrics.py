@@ -59,7 +59,9 @@ def test_evaluate_scores_files(tmp_path):
     (tmp_path / "p.txt").write_text("abcd\nxy\n")
     (tmp_path / "r.txt").write_text("abce\nxy\n")
     (tmp_path / "pairs.tsv").write_text("abzz\tabce\tone\nxy\txy\ttwo\n")
-    for name, copy in (("r.txt", None), ("pairs.tsv", pytest.approx(100 / 3))):
+    (tmp_path / "pairs.csv").write_text("abzz,abce ,one\nxy,xy,two\n")
+    third = pytest.approx(100 / 3)
+    for name, copy in (("r.txt", None), ("pairs.tsv", third), ("pairs.csv", third)):
         out = tmp_path / f"out-{name}"
         main(["evaluate", f"predictions={tmp_path / 'p.txt'}", f"references={tmp_path / name}", f"out={out}"])
         test = json.loads((out / "metrics.json").read_text())["test"]

@@ -147,3 +147,26 @@ def test_the_demo_shows_before_and_after(tmp_path, capsys):
     test = json.loads((tmp_path / "metrics.json").read_text())["test"]
     assert test["cer"] < test["copy_cer"] / 3
     assert "before: Wee haue liued" in capsys.readouterr().out
+
+
+def test_overwriting_spares_what_training_did_not_write(train, toy_file, toy_model, tmp_path):
+    mine = tmp_path / "project" / "test" / "notes.txt"
+    mine.parent.mkdir(parents=True)
+    mine.write_text("mine")
+    with pytest.raises(SystemExit, match="not from a train job"):
+        train(tmp_path / "project", "overwrite=true")
+    assert mine.read_text() == "mine"
+
+    run = shutil.copytree(toy_model.parent, tmp_path / "run")
+    with pytest.raises(SystemExit, match="is an input"):
+        train(run, f"init={run}", "overwrite=true")
+    with pytest.raises(SystemExit, match="not from a"):
+        main(["evaluate", f"checkpoint={run}", f"data.test={toy_file}", f"out={run}", "overwrite=true"])
+    assert weights(run) == weights(toy_model.parent)
+
+
+def test_frequent_abbreviations_are_expanded(train, toy_pairs, tmp_path):
+    path = tmp_path / "pairs.tsv"
+    path.write_text("".join(f"{p.source} & Xpo\t{p.target} and Christo\n" for p in toy_pairs))
+    train(tmp_path / "run", f"data.train={path}")
+    assert respell.load(tmp_path / "run").normalize(["the svn & Xpo"]) == ["the sun and Christo"]

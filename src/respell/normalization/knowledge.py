@@ -70,14 +70,16 @@ class Memory:
         self.words = words
 
     @classmethod
-    def learn(cls, pairs: Sequence[Pair]) -> "Memory":
+    def learn(cls, pairs: Sequence[Pair], inherited: dict[str, dict[str, int]]) -> "Memory":
+        """The pairs outrank what is inherited, for each word that they have."""
         words: dict[str, Counter[str]] = defaultdict(Counter)
         for (source, target), count in Counter(pair[:2] for pair in pairs).items():
             *pieces, last = word_pieces(source, target)
             for word, piece in zip(source.split(" "), [*pieces, last + " "], strict=True):
                 words[word][piece] += count
-        edits = [_edits(word, piece) for word, pieces in words.items() for piece in pieces]
-        return cls(NgramModel.train(edits), dict(words))
+        known = {**inherited, **words}
+        edits = [_edits(word, piece) for word, spellings in known.items() for piece in spellings]
+        return cls(NgramModel.train(edits), known)
 
     def score(self, spellings: Sequence[tuple[str, str]]) -> np.ndarray:
         """The log-probability of the edits that turn each word into its piece."""

@@ -20,6 +20,7 @@ from respell.text.segments import cut, cut_words
 
 CHUNK_CHARACTERS = 200_000
 ALTERNATIVES = 4
+LONG_SHOT = 4.0  # in log-probability behind a refused reading
 _RUN = re.compile(r"\S+(?: \S+)*")
 
 
@@ -97,7 +98,7 @@ class Normalizer:
         runs = []
         divide = cut_words if self.model.profile.by_word else cut
         for match in _RUN.finditer(line):
-            masked, hidden = self.model.profile.mask(nfc(match[0]))
+            masked, hidden = self.model.profile.mask_input(nfc(match[0]))
             runs.append(Run(match.span(), list(divide(masked, self.model.settings.max_length)), hidden))
         return runs
 
@@ -111,12 +112,14 @@ class Normalizer:
         ]
 
     def _admitted(self, word: str, readings: list[Reading], shouting: bool) -> list[Reading]:
-        """The readings that are safe to give out; the word itself, with no confidence, if none is."""
+        """The readings that are safe to give out; the word itself, with no confidence, if no likely one is."""
         pieces: dict[str, float] = {}
         for piece, score in readings:
             if safe := self._admit(word, piece, shouting):
                 pieces.setdefault(safe, score)
-        return list(pieces.items()) or [(word, -math.inf)]
+        if pieces and next(iter(pieces.values())) > readings[0][1] - LONG_SHOT:
+            return list(pieces.items())
+        return [(word, -math.inf)]
 
     def _analysis(self, line: str, runs: list[Run], spellings: Iterator[Spelling]) -> Analysis:
         parts, words = [], []

@@ -2,19 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rapidfuzz.distance import Levenshtein
 
-from respell.text.align import align_characters, align_words
+from respell.text.align import align_characters, align_words, spaced_words, word_pieces
 from respell.text.case import carry_case
 from respell.text.folding import base, lower
 from respell.text.pairs import Pair
 
 PLACEHOLDER = "\ufffd"
 """Stands, for the model, in place of a character that it does not know. Models are trained to copy it."""
+# A letter held four times, and a pair of single quotation marks, which a model would take for apostrophes.
+_HELD = re.compile(r"([^\W\d_])\1{3,}", re.IGNORECASE)
+_QUOTED = re.compile(r"""(?<![^ (\[«"“])(['‘])(?=\w)(.{1,300}?)(?<! )(['’])(?![^ .,;:!?)\]»"”])""")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,10 @@ class Profile:
     """The model writes lower case, and capitals are carried over from the source."""
     reach: int
     """How many letters one word may change."""
+    loose: str = ""
+    """The characters besides letters that the data changes. All others stay."""
+    symbols: list[str] = field(default_factory=list)
+    """The words without letters that the data changes or joins, such as `&`. All others stay."""
     by_word: bool = False
     """The model was trained on single words, so it reads running text a word at a time."""
     tags: list[str] = field(default_factory=list)
@@ -37,7 +44,6 @@ class Profile:
         """Profile pairs with single spaces between words, on top of `start` when fine-tuning."""
         words = Counter(chunk for pair in pairs for chunk in align_words(pair.source, pair.target))
         recased = sum(count for (s, t), count in words.items() if carry_case(s, lower(t)) != t)
-        distances = sorted(Levenshtein.distance(base(s), base(t)) for s, t in words)
         profile = start or cls(
             alphabet=" ",
             carries_case=recased <= 0.01 * words.total(),
@@ -54,10 +60,13 @@ class Profile:
                 changed[character] += count * (character not in edit)
         # Numbers and rare characters that the data leaves alone are safest as placeholders.
         known = {c for c, n in seen.items() if (n >= 3 and not c.isdigit()) or changed[c] >= 0.2 * n}
+        loose = (c for c, n in seen.items() if not c.isalpha() and changed[c] >= 0.01 * n)
         return replace(
             profile,
             alphabet="".join(sorted({*profile.alphabet, *known} - {PLACEHOLDER})),
-            reach=max(profile.reach, distances[int(0.998 * len(distances))]),
+            reach=max(profile.reach, _reach(words)),
+            loose="".join(sorted({*profile.loose, *loose})),
+            symbols=sorted({*profile.symbols, *_changed_symbols(words)}),
         )
 
     def fold(self, text: str) -> str:
@@ -76,21 +85,30 @@ class Profile:
     def _unknown(self) -> re.Pattern[str]:
         return re.compile(f"[^{re.escape(self.characters)}]")
 
-    def mask(self, text: str) -> tuple[str, list[str]]:
-        """Put a placeholder for each letter that is unknown or bears an unknown mark; return those letters too."""
-        if not self._unknown.search(text):
+    def mask(self, text: str, also: Container[int] = ()) -> tuple[str, list[str]]:
+        """Put a placeholder for each letter that is unknown, bears an unknown mark or stands at a place in `also`.
+
+        Returns the text and the letters that were hidden.
+        """
+        if not also and not self._unknown.search(text):
             return text, []
         import regex
 
         hidden = []
 
         def hide(match: regex.Match[str]) -> str:
-            if not self._unknown.search(match[0]):
+            if match.start() not in also and not self._unknown.search(match[0]):
                 return match[0]
             hidden.append(match[0])
             return PLACEHOLDER
 
         return regex.sub(r"[^ ]\p{M}*", hide, text), hidden
+
+    def mask_input(self, text: str) -> tuple[str, list[str]]:
+        """As `mask`, and hide too what looks like spelling to a model but is not."""
+        places = {place for match in _HELD.finditer(text) for place in range(*match.span())}
+        places.update(match.start(mark) for match in _QUOTED.finditer(text) for mark in (1, 3))
+        return self.mask(text, places)
 
     def mask_pair(self, pair: Pair) -> Pair | None:
         """The pair as the model learns it; None if the target lacks a letter that the source hides."""
@@ -109,12 +127,37 @@ class Profile:
         Both have a space at the end unless they end the segment or, for the piece, join the next word.
         """
         source, body = word.rstrip(" "), " ".join(piece.split())
+        if not _has_letters(source) and source not in self.symbols:
+            return word
         if (
             not body
             or body.count(PLACEHOLDER) != source.count(PLACEHOLDER)
+            or any(body.count(c) < source.count(c) for c in source if not (c.isalpha() or c in self.loose))
             or Levenshtein.distance(base(source), base(body)) > self.reach + min(len(source) // 8, 4)
         ):
             return None
         if self.carries_case:
             body = carry_case(source, body, shouting)
         return body + " " if word != source and piece.endswith(" ") else body
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
+def _reach(words: Mapping[tuple[str, str], int]) -> int:
+    """The largest change to a word, but for rare outliers, which are mostly misaligned pairs."""
+    changes = sorted((Levenshtein.distance(base(s), base(t)), count) for (s, t), count in words.items())
+    usual = changes[: max(len(changes) - len(changes) // 500 - 2, 1)]
+    return max([usual[-1][0], *(distance for distance, count in changes if count >= 5)])
+
+
+def _changed_symbols(words: Mapping[tuple[str, str], int]) -> list[str]:
+    seen: Counter[str] = Counter()
+    changed: Counter[str] = Counter()
+    for (source, target), count in words.items():
+        for word, piece in zip(spaced_words(source), word_pieces(source, target), strict=True):
+            if not _has_letters(word):
+                seen[word.strip()] += count
+                changed[word.strip()] += count * (piece != word)
+    return [word for word, count in changed.items() if count >= max(0.2 * seen[word], 2)]

@@ -52,10 +52,15 @@ class Reranker:
         self._word_features = lru_cache(maxsize=200_000)(self._describe)
 
     @classmethod
-    def learn(cls, pairs: Sequence[Pair], mono: Corpus | None) -> "Reranker":
-        """Learn from training pairs in the model's letter case."""
+    def learn(
+        cls, pairs: Sequence[Pair], mono: Corpus | None, parent: "Reranker | None" = None
+    ) -> "Reranker":
+        """Learn from training pairs in the model's letter case, and keep what a fine-tuned model's parent knew."""
+        memory = Memory.learn(pairs, parent.memory.words if parent else {})
+        if parent and not mono:
+            mono = parent.corpora.get("mono") or parent.corpora["target"]
         target = Corpus.learn([pair.target for pair in dict.fromkeys(pairs)])
-        return cls({"target": target} | ({"mono": mono} if mono else {}), Memory.learn(pairs), dict(PRIOR))
+        return cls({"target": target} | ({"mono": mono} if mono else {}), memory, dict(PRIOR))
 
     def rerank(self, segments: Sequence[str], spellings: list[Spelling]) -> list[Spelling]:
         """Reorder the readings in place, with scores that are log-probabilities among each word's readings."""

@@ -59,10 +59,12 @@ def open_run(
     products: Sequence[str],
     overwrite: bool = False,
     reuse: bool = False,
+    inputs: Sequence[Path] = (),
 ) -> Iterator[dict[str, Any] | None]:
     """Hold the folder for a job. Yields the metrics if this very job has finished there and `reuse` is set.
 
-    `products` names the files and folders that the job writes; `overwrite` removes those and nothing else.
+    `products` names the files and folders that the job writes; `overwrite` removes those and nothing else, and only
+    where a job of this kind wrote them and none of `inputs` is among them.
     With `reuse`, a second process waits for the first one's result.
     """
     folder.mkdir(parents=True, exist_ok=True)
@@ -78,10 +80,20 @@ def open_run(
         if finished and same and reuse and not overwrite:
             yield read_json(folder / METRICS)
             return
+        found = [folder / name for name in products if (folder / name).exists()]
+        if record.get("job") != job:
+            others = [
+                *found,
+                *(folder / name for name in (RECORD, METRICS, HISTORY) if (folder / name).exists()),
+            ]
+            for path in others:
+                raise RespellError(f"{path} is not from a {job} job; name another folder with out=")
+        for path in inputs:
+            inside = any(path.resolve().is_relative_to(product.resolve()) for product in found)
+            require(not inside, f"{path} is an input and would be replaced; name another folder with out=")
         remedy = "name another folder with out=, or add overwrite=true"
         require(overwrite or not finished, f"{folder} holds a finished run; {remedy}")
         if overwrite or not same:
-            found = [folder / name for name in products if (folder / name).exists()]
             require(overwrite or not found, f"{folder} holds work made with other settings or data; {remedy}")
             for path in (folder / METRICS, folder / HISTORY, *found):
                 if path.is_dir() and not path.is_symlink():

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from respell.text.align import align_words
+from respell.text.align import align_characters, align_words
 
 _PUNCTUATION = r'[.,;:!?()\[\]"«»„“”…]'
 _EDGES = re.compile(f"(^{_PUNCTUATION}{{1,4}}|{_PUNCTUATION}{{1,4}}$)")
@@ -60,6 +60,18 @@ def cut_pair(source: str, target: str, limit: int) -> Iterator[tuple[str, str]]:
         group.append(chunk)
         length += len(chunk[0]) + 1
     yield _join(group)
+
+
+def cut_word_pair(source: str, target: str, limit: int) -> Iterator[tuple[str, str]]:
+    """Cut a pair that shares no spaces, as in scripts that have none. Parts with an empty side are left out."""
+    if len(source) <= limit:
+        yield source, target
+        return
+    edits, start = align_characters(source, target), 0
+    for segment, gap in cut(source, limit):
+        if spelled := "".join(edits[start : start + len(segment)]).strip():
+            yield segment, spelled
+        start += len(segment + gap)
 
 
 def _join(chunks: Sequence[tuple[str, str]]) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """An edit tagger: a BiLSTM says for each source character whether to keep it or what to write instead."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -103,6 +104,10 @@ class Tagger(Model):
     def learn_vocabulary(
         cls, pairs: Sequence[Pair], profile: Profile, ratio: float, start: dict[str, Any] | None
     ) -> dict[str, Any]:
+        if ratio != 1:
+            logging.getLogger(__name__).warning(
+                "the tagger reads characters: tokenizer.vocab_ratio has no effect"
+            )
         known = start or {"characters": "", "edits": []}
         folded = Counter((profile.fold(pair.source), pair.target) for pair in pairs)
         align = LearnedAligner(folded)
