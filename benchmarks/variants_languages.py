@@ -25,7 +25,6 @@ def main():
     parser.add_argument("--split", default="test")
     parser.add_argument("--volumes", nargs="+", type=int, default=(1, 2, 3))
     parser.add_argument("--share", type=float, default=0.1, help="French lines per Dutch line")
-    parser.add_argument("--language", default="nl", help="empty to leave the corpus's language unnamed")
     options = parser.parse_args()
     data, chance = Path(os.environ["RESPELL_DATA"]), random.Random(0)
     cleaner = Cleaner(typed(WordSettings, OmegaConf.load(CONF / "variants/cluster.yaml").words))
@@ -38,7 +37,7 @@ def main():
     places = [*range(len(dutch)), *(chance.uniform(0, len(dutch)) for _ in french)]
     lines = sorted(zip(places, dutch + french, [False] * len(dutch) + [True] * len(french), strict=True))
     texts, foreign = zip(*((text, side) for _, line, side in lines for text in passages(line)), strict=True)
-    removed = np.array([bool(code) for code in find_foreign(texts, options.language or None, ["fr"])])
+    removed = np.array([bool(code) for code in find_foreign(texts, ["fr"])])
     words = np.array([sum(1 for _ in cleaner.words(text)) for text in texts])
     for name, side in (("French", np.array(foreign)), ("Dutch", ~np.array(foreign))):
         print(

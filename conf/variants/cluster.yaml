@@ -27,7 +27,6 @@ words:
     - '(?<![\p{L}\p{M}])\[[\p{L}\p{M}]+\??\](?!\p{L})' # a word on its own: [illegible]
     - '\{[^{}]{0,300}\}'
   brackets: ["[]", "()", "<>"] # around letters within a word, these mark an expansion: depende[ert]
-  language: null # the corpus's own, such as nl; naming it makes drop_languages faster and surer
   drop_languages: [] # such as [fr,la]
 
 encoder:

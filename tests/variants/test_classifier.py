@@ -77,6 +77,14 @@ def test_either_encoder_can_be_fine_tuned(demo, tiny_bert, pretrained):
     assert np.isfinite(Scored.load(demo.path).probabilities).all()
 
 
+def test_unknown_letters_do_not_make_words_alike(folder, tiny_bert, tmp_path):
+    (tmp_path / "words.txt").write_text("ſam\nſin\nsam\n")
+    folder.run(f"wordlist={tmp_path / 'words.txt'}", f"encoder.name={tiny_bert}", "step=embeddings")
+    sam, long_sam, long_sin = Materials(folder.path, Settings.load(folder.path)).vectors
+    assert long_sam == pytest.approx(sam, abs=1e-6)
+    assert long_sam != pytest.approx(long_sin, abs=1e-3)
+
+
 def test_an_encoder_without_its_tokenizer_is_refused(demo, tiny_bert, tmp_path):
     shutil.copytree(tiny_bert, tmp_path / "model", ignore=shutil.ignore_patterns("vocab.txt"))
     assert "cannot load the encoder" in demo.error(f"encoder.name={tmp_path / 'model'}")

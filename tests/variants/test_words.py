@@ -101,7 +101,7 @@ def test_french_leaves_the_daghregisters(real_data, settings):
     works = sorted((real_data / "freemnorm/split/dev").iterdir())
     lines = [line.split("\t")[0] for work in works for line in read_lines(work)][::8]
     french = [passage for line in lines for passage in passages(line)]
-    found = find_foreign(dutch + french, "nl", ["fr"])
+    found = find_foreign(dutch + french, ["fr"])
 
     def removed(texts, codes):
         return sum(len(text) for text, code in zip(texts, codes, strict=True) if code) / len("".join(texts))

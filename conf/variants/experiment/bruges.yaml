@@ -1,7 +1,6 @@
 # @package _global_
 # The recipe of Budts, Malaise and Vosters for the Bruges witness depositions.
 words:
-  language: nl
   drop_languages: [fr]
 encoder:
   name: emanjavacas/GysBERT

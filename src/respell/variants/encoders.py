@@ -1,5 +1,7 @@
 """Encoders turn the words of one list, given by number, into unit vectors."""
 
+import sys
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -117,6 +119,8 @@ class PretrainedEncoder(Encoder):
                 f"the encoder {settings.name} needs transformers; run: pip install 'respell[transformers]'"
             ) from None
         transformers.logging.set_verbosity_error()
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
         try:
             self.model = transformers.AutoModel.from_pretrained(settings.name, trust_remote_code=False)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
@@ -135,8 +139,13 @@ class PretrainedEncoder(Encoder):
         if self.model.config.is_encoder_decoder:
             self.model = self.model.get_encoder()
         self.model.to(device).float()
-        self.words, self.pooling, self.batch_size = words, settings.pooling, settings.batch_size
-        self.order = np.argsort([len(ids) for ids in self.tokenizer(list(words))["input_ids"]], kind="stable")
+        self.pooling, self.batch_size = settings.pooling, settings.batch_size
+        # One unknown letter can turn a whole word into the unknown token, and all such words into one vector.
+        unknown, pieces = self.tokenizer.unk_token_id, self.tokenizer(list(words))["input_ids"]
+        self.words = [
+            _plainer(word) if unknown in ids else word for word, ids in zip(words, pieces, strict=True)
+        ]
+        self.order = np.argsort([len(ids) for ids in self.tokenizer(self.words)["input_ids"]], kind="stable")
 
     def forward(self, words: Ints) -> Tensor:
         texts = [self.words[word] for word in words]
@@ -149,3 +158,9 @@ class PretrainedEncoder(Encoder):
 
     def optimizer(self, rate: float | None) -> torch.optim.Optimizer:
         return torch.optim.AdamW(self.parameters(), lr=rate or 2e-5)
+
+
+def _plainer(word: str) -> str:
+    return "".join(
+        letter for letter in unicodedata.normalize("NFKD", word) if not unicodedata.combining(letter)
+    )

@@ -29,17 +29,15 @@ def passages(line: str) -> list[str]:
     return parts
 
 
-def find_foreign(texts: Sequence[str], language: str | None, unwanted: Sequence[str]) -> list[str | None]:
+def find_foreign(texts: Sequence[str], unwanted: Sequence[str]) -> list[str | None]:
     """For each passage, the unwanted language that it is in, or None.
 
     The library knows modern spelling only, and short passages give it little to go on. So the passages
     that it is sure of teach a model of this corpus's own words, and the two decide together.
     """
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    unknown = {*unwanted, language} - {*identifier.labels, None}
-    require(not unknown, f"unknown language {', '.join(map(str, unknown))}; use codes such as nl, fr and la")
-    if language:
-        identifier.set_languages([language, *unwanted])
+    unknown = set(unwanted) - set(identifier.labels)
+    require(not unknown, f"unknown language {', '.join(sorted(unknown))}; use codes such as nl, fr and la")
     tokens = [_WORD.findall(text.casefold()) for text in texts]
     leads, guesses = np.zeros(len(texts)), [unwanted[0]] * len(texts)
     for at, words in enumerate(progress(tokens, "languages")):

@@ -30,7 +30,6 @@ class WordSettings:
     remarks: list[str]
     brackets: list[str]
     hyphens: str
-    language: str | None
     drop_languages: list[str]
 
     def __post_init__(self) -> None:
@@ -39,7 +38,6 @@ class WordSettings:
             all(len(pair) == 2 for pair in self.brackets),
             "each of words.brackets must be an opening and a closing character, such as '[]'",
         )
-        require(self.language not in self.drop_languages, "words.drop_languages holds words.language")
 
 
 @dataclass

@@ -86,7 +86,7 @@ def _passages(settings: Settings, folder: Path, cleaner: Cleaner) -> list[str]:
     from respell.variants.languages import find_foreign, passages
 
     lines = [passage for line in lines for passage in passages(line)]
-    languages = find_foreign(lines, settings.words.language, settings.words.drop_languages)
+    languages = find_foreign(lines, settings.words.drop_languages)
     cleaner.removed.update(
         (f"passage in {code}", line) for line, code in zip(lines, languages, strict=True) if code
     )
