@@ -123,6 +123,11 @@ def test_word_lists_as_people_save_them(tmp_path, text):
     assert read_counts(tmp_path / "list.tsv", "utf-8", 2) == {"nan": 1200, "null": 3}
 
 
+def test_a_total_row_is_no_word(tmp_path):
+    (tmp_path / "list.tsv").write_text("a\t2\nb\t3\nc\t4\nTotaal\t9\n")
+    assert read_counts(tmp_path / "list.tsv", "utf-8", 2) == {"a": 2, "b": 3, "c": 4}
+
+
 @pytest.mark.parametrize("row", ["huys\tmany", "huys\t-2", "huys\t2.5", "\t3", "x" * 101 + "\t3"])
 def test_a_bad_row_is_named(tmp_path, row):
     (tmp_path / "list.tsv").write_text(f"token\tfrequency\nhuis\t2\n{row}\n")

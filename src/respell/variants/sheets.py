@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from respell.errors import require
+from respell.text.folding import plain
 from respell.text.tables import Column, read_table, write_table
 from respell.variants.labels import LabelStore, WordPair, ordered, parse_label
 from respell.variants.settings import SHEET_FORMATS
@@ -26,7 +27,7 @@ _COLUMNS = (
 
 
 def read_sheet(path: Path, words: Container[str], encoding: str = "utf-8") -> dict[WordPair, str]:
-    """The labelled rows. A word that a spreadsheet capitalized, such as TRUE, is matched to the list."""
+    """The labelled rows. A word that a spreadsheet changed, as TRUE or d’onse, is matched to the list."""
     labels: dict[WordPair, str] = {}
     lines: dict[WordPair, int] = {}
     for line, (*cells, text) in read_table(path, _COLUMNS, encoding):
@@ -35,9 +36,7 @@ def read_sheet(path: Path, words: Container[str], encoding: str = "utf-8") -> di
         where = f"{path}, line {line}: "
         label = parse_label(text, where)
         require(all(cells), f"{where}a label needs two words")
-        first, second = (
-            word if word in words or word.lower() not in words else word.lower() for word in cells
-        )
+        first, second = (word if word in words or plain(word) not in words else plain(word) for word in cells)
         pair = ordered(first, second)
         require(
             labels.setdefault(pair, label) == label,

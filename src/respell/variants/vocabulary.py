@@ -69,4 +69,8 @@ def read_counts(path: Path, encoding: str, default: int) -> Counter[str]:
         number = _COUNT.fullmatch(frequency)
         require(number or not counted, f"{where}: the frequency {frequency!r} is not a whole number")
         counts[token] += int(re.sub(r"\D", "", number[1])) if number else default
+    # A last row that holds the sum of three or more others is a spreadsheet's total, whatever it is called.
+    last = rows[-1][1][0] if counted and len(counts) > 3 else ""
+    if last[:1].isupper() and 2 * counts[last] == counts.total():
+        del counts[last]
     return counts
