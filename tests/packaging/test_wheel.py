@@ -1,0 +1,35 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def test_a_built_wheel_works_outside_the_checkout(tmp_path):
+    site = tmp_path / "site"
+    install = [
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+        "--target",
+        site,
+        ROOT,
+    ]
+    subprocess.run([sys.executable, "-m", *install], check=True)
+
+    def run(*arguments, text=None):
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        command = [sys.executable, *arguments]
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, input=text, capture_output=True, check=True
+        ).stdout
+
+    assert str(site) in run("-c", "from respell.commands.launch import CONF; print(CONF)").decode()
+    run(site / "bin" / "respell", "train", "experiment=demo", "trainer.max_epochs=1", "out=demo")
+    assert json.loads((tmp_path / "demo" / "metrics.json").read_text())["test"]["lines"] == 8
+    assert run(site / "bin" / "respell", "normalize", text="Ûnn-a\n".encode()) == b"Unna\n"
