@@ -1,4 +1,4 @@
-# `respell cluster`: see docs/variants.md. A run folder remembers everything from `corpus` down.
+# `respell cluster`: see docs/variants.md. A run folder remembers the seed and the settings from `corpus` on.
 defaults:
   - /job: default
   - _self_
@@ -63,3 +63,14 @@ clusters:
   threshold: 0.4 # the score that joins two groups
   first_threshold: 0.25 # the same before there is a classifier, when probabilities are cautious
   labelled_only: false # once there are labels, leave the model's own links out
+
+hydra:
+  help:
+    template: |
+      usage: respell cluster (corpus=PATH | wordlist=FILE | experiment=demo) [KEY=VALUE...] out=DIR
+             respell cluster out=DIR    to go on after labelling
+
+      Find spelling variants. experiment=bruges follows the tutorial of Budts, Malaise and Vosters.
+      docs/variants.md explains these settings:
+
+      $CONFIG
