@@ -6,10 +6,14 @@ defaults:
 model:
   network:
     members: 2
+    width: 192
+    # With this much text, the network needs less holding back.
     dropout: 0.15
+    character_dropout: 0.02
     max_length: 120
   schedule:
     batch_characters: 2400
     shortest_cut: 30
+    weight_decay: 0.05
     upsample: 2
     closing_epochs: 4

@@ -3,6 +3,9 @@ defaults: [tagger, _self_]
 
 network:
   members: 1
+  width: 192
+  character_dropout: 0.02
 schedule:
   epochs: 25
+  weight_decay: 0.05
   budget: 8000000

@@ -5,16 +5,16 @@ rerank: true
 network:
   max_length: 200
   embedding: 96
-  width: 192 # in each direction
+  width: 0 # in each direction; 0: 128, or 192 for over 300,000 characters
   layers: 2
   members: 0 # networks in the ensemble; 0: from 4 for little data down to 1
   dropout: 0.3
-  character_dropout: 0.02
+  character_dropout: 0.06
 schedule:
   epochs: 30
   budget: 30000000
   patience: 30
   batch_characters: 1400
   learning_rate: 4e-3
-  weight_decay: 0.05
+  weight_decay: 0.3
   identity: 0.1

@@ -38,12 +38,13 @@ class TaggerSettings(ModelSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.require_positive("embedding", "width", "layers")
-        require(self.members >= 0, "model.network.members must be at least 0")
+        self.require_positive("embedding", "layers")
+        require(min(self.members, self.width) >= 0, "model.network.members and width must be at least 0")
 
     def sized(self, characters: int) -> Self:
         # Little data trains quickly and gains most from an ensemble.
-        return replace(self, members=self.members or min(max(250_000 // characters, 1), 4))
+        members = self.members or min(max(250_000 // characters, 1), 4)
+        return replace(self, members=members, width=self.width or (128 if characters <= 300_000 else 192))
 
 
 class Network(nn.Module):
