@@ -39,12 +39,10 @@ def real_data():
 def toy_pairs():
     """Lines in an invented old spelling, which writes `v` for `u`, `ph` for `f` and `ie` for a final `y`."""
     generator = random.Random(0)
-    words = (
-        "fun sun run fly dry far tree turn fury salt sea a the fan lady under dust left easy rule and".split()
-    )
+    words = "fun sun run fly dry far tree turn fury salt sea a the fan lady under dust left easy rule and"
     pairs = []
     for number in range(240):
-        target = " ".join(generator.choices(words, k=generator.randint(1, 6)))
+        target = " ".join(generator.choices(words.split(), k=generator.randint(1, 6)))
         source = re.sub(r"y\b", "ie", target).replace("u", "v").replace("f", "ph")
         if number % 3 == 0:
             source, target = source.capitalize() + ".", target.capitalize() + "."

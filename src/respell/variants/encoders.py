@@ -116,7 +116,7 @@ class PretrainedEncoder(Encoder):
             import transformers
         except ImportError:
             raise RespellError(
-                f"the encoder {settings.name} needs transformers; run: pip install 'respell[transformers]'"
+                f"the encoder {settings.name} needs transformers; in the checkout, run: pip install '.[transformers]'"
             ) from None
         transformers.logging.set_verbosity_error()
         if not sys.stderr.isatty():
