@@ -35,7 +35,9 @@ def find_runs(root: Path, jobs: Sequence[str]) -> list[Run]:
     """The runs of these kinds of job. One that failed before it had a record counts too."""
     runs = []
     for folder in sorted({file.parent for name in (RECORD, FAILURE) for file in root.rglob(name)}):
-        record = read_record(folder) if (folder / RECORD).is_file() else {"job": "", "config": {}}
+        record: dict[str, Any] = (
+            read_record(folder) if (folder / RECORD).is_file() else {"job": "", "config": {}}
+        )
         if record.get("job") in (*jobs, ""):
             name = folder.resolve().name if folder == root else folder.relative_to(root).as_posix()
             metrics = read_json(folder / METRICS) if record["job"] and (folder / METRICS).is_file() else {}
