@@ -166,3 +166,10 @@ def test_confirmed_answers_outlast_a_rerun_of_cluster_and_a_kill(real_run, first
     clusters = [set(words) for words in json.loads((real_run / "clusters.json").read_text()).values()]
     assert any({"svn", "sun"} <= words for words in clusters)
     assert not any({"fun", "phvn"} <= words for words in clusters)
+
+
+def test_stopping_writes_the_clusters_that_a_killed_server_left_unwritten(staged_run):
+    Project(staged_run).answer("love", "kinde", "ORT")
+    with open_app(staged_run):
+        pass
+    assert ["kinde", "loue", "love"] in json.loads((staged_run / "clusters.json").read_text()).values()

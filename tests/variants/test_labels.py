@@ -114,3 +114,36 @@ def test_a_sheet_saved_during_a_run_is_read_before_it_is_replaced(tmp_path):
     write_table(tmp_path / "to_label.csv", HEADER, [("a", "b", "ORT")])
     Sheets(tmp_path, store, (), "utf-8").write("to_label.csv", HEADER, [("c", "d", "")])
     assert store.current() == {("a", "b"): "ORT"}
+
+
+def test_a_sheet_that_stayed_open_over_a_run_does_not_overrule_a_later_answer(tmp_path):
+    store = LabelStore(tmp_path)
+    sheets = Sheets(tmp_path, store, (), "utf-8")
+    write_table(tmp_path / "to_label.csv", HEADER, [("a", "b", "ORT"), ("c", "d", "")])
+    sheets.write("to_label.csv", HEADER, [("c", "d", "")])
+    store.add({("a", "b"): "SEM"}, "review")
+    write_table(tmp_path / "to_label.csv", HEADER, [("a", "b", "ORT"), ("c", "d", "D")])
+    sheets.take_own()
+    assert store.current() == {("a", "b"): "SEM", ("c", "d"): "D"}
+
+
+def test_only_the_edits_count_in_a_sheet_saved_in_another_format(tmp_path):
+    store = LabelStore(tmp_path)
+    sheets = Sheets(tmp_path, store, (), "utf-8")
+    store.add({("a", "b"): "ORT", ("c", "d"): "ORT"}, "review")
+    sheets.export("csv")
+    store.add({("a", "b"): "SEM"}, "review")
+    write_table(tmp_path / "labels.xlsx", HEADER, [("a", "b", "ORT"), ("c", "d", "D")])
+    for _ in range(2):
+        sheets.take_own()
+        assert sheets.export("csv") == {("a", "b"): "SEM", ("c", "d"): "D"}
+
+
+def test_a_sheet_that_cannot_be_read_says_how_to_save_it(tmp_path, caplog):
+    sheets = Sheets(tmp_path, LabelStore(tmp_path), (), "cp1252")
+    (tmp_path / "to_label.ods").touch()
+    sheets.take_own()
+    assert "to_label.ods is not read" in caplog.text
+    (tmp_path / "to_label.csv").write_text("word 1,word 2,label\nvoor,vóór,D\n", "cp1252")
+    with pytest.raises(RespellError, match="save it as CSV UTF-8"):
+        sheets.take_own()

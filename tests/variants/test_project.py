@@ -1,6 +1,7 @@
 import pytest
 
 from respell.errors import RespellError
+from respell.variants.pipeline import Run
 from respell.variants.project import Project
 
 
@@ -56,3 +57,24 @@ def test_doubtful_clusters_come_first_until_confirmed(project):
     assert min(link.probability for link in project.links(worst.words)) < 0.5
     project.merge(worst.words)
     assert cluster_of(project, worst.head)[-2:] == ("reviewed", 0)
+
+
+def test_dropping_the_word_that_held_a_confirmed_cluster_keeps_the_rest_together(project):
+    words = {"huys", "sack", "schipper", "silvere"}
+    project.merge(words)
+    hub = max(sorted(words), key=lambda word: sum(word in pair for pair in project.labels.current()))
+    project.drop(hub, words)
+    assert words & set(cluster_of(project, min(words - {hub})).words) == words - {hub}
+
+
+def test_a_decision_made_during_retraining_is_in_the_files(project, demo, monkeypatch):
+    train = Run._train
+
+    def train_while_a_person_decides(run):
+        train(run)
+        project.drop("huijs", {"huys", "huijs"})
+
+    monkeypatch.setattr(Run, "_train", train_while_a_person_decides)
+    project.answer("sy", "sij", "SKIP")
+    project.retrain()
+    assert not demo.together("huys", "huijs")

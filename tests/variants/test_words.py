@@ -92,7 +92,7 @@ def test_named_languages_are_dropped(folder, tmp_path):
         dutch.lower()[:-1].split()
     )
     assert folder.table("removed.tsv", "kind", "text", "count") == [("passage in fr", french, "2")]
-    assert "unknown language french" in folder.error("words.drop_languages=[french]")
+    assert "unknown language french" in folder.error("words.drop_languages=french")
 
 
 def test_french_leaves_the_daghregisters(real_data, settings):

@@ -27,6 +27,8 @@ def settings_of(config: DictConfig, folder: Path) -> Settings:
     paths = corpus if isinstance(corpus, list) else [corpus]
     values["corpus"] = [str(Path(str(path)).absolute()) for path in paths]
     values["wordlist"] = wordlist and str(Path(wordlist).absolute())
+    if isinstance(language := values["words"]["drop_languages"], str):
+        values["words"]["drop_languages"] = [language]
     given = OmegaConf.create({field.name: values[field.name] for field in fields(Settings)})
     if corpus or wordlist or not (folder / FILE).exists():
         return typed(Settings, given)

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 class Exporter:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._written = project.labels.revision()
+        self._written: int | None = None  # An earlier server may have been killed before it wrote them.
         self._timer = threading.Timer(DELAY, self._write)
         self._lock = threading.Lock()
 

@@ -198,27 +198,46 @@ class LabelStore:
             rows = database.execute(f"{_ENTRIES} WHERE {condition}", tuple(values))
             return [Entry._make((*row[:-1], bool(row[-1]))) for row in rows]
 
-    def take_sheet(self, sheet: str, labels: Mapping[WordPair, str]) -> int:
+    def take_sheet(self, sheet: str, labels: Mapping[WordPair, str], originals: Iterable[str] = ()) -> int:
         """Store the cells that changed since the sheet was last read or written, and count them.
 
-        So an old sheet that is read again cannot overrule a later answer or an undo.
+        So an old sheet that is read again cannot overrule a later answer or an undo. Nor can one that
+        was saved under a new name from one of `originals`.
         """
         with self._connect(write=True) as database:
-            rows = database.execute("SELECT first, second, label FROM sheet_cells WHERE sheet = ?", (sheet,))
-            seen = {(first, second): label for first, second, label in rows}
+            seen = self._cells(database, sheet)
             changed = {pair: label for pair, label in labels.items() if seen.get(pair) != label}
             self._remember(database, sheet, changed)
             current = self._current(database, None)
-            news = {pair: label for pair, label in changed.items() if current.get(pair) != label}
+            copied = {
+                cell for name in set(originals) - {sheet} for cell in self._cells(database, name).items()
+            }
+            news = {
+                pair: label
+                for pair, label in changed.items()
+                if pair not in current
+                or (current[pair] != label and (pair in seen or (pair, label) not in copied))
+            }
             if news:
                 self._insert(database, news, sheet, "sheet")
             return len(news)
 
     def remember_sheet(self, sheet: str, labels: Mapping[WordPair, str]) -> None:
-        """Note the labels that a sheet was written with."""
+        """Note the labels that a sheet was written with.
+
+        Its earlier cells are kept while their pairs have a label, since a spreadsheet that is still open
+        may save them again.
+        """
         with self._connect(write=True) as database:
+            current = self._current(database, None)
+            kept = {pair: label for pair, label in self._cells(database, sheet).items() if pair in current}
             database.execute("DELETE FROM sheet_cells WHERE sheet = ?", (sheet,))
-            self._remember(database, sheet, labels)
+            self._remember(database, sheet, {**kept, **labels})
+
+    @staticmethod
+    def _cells(database: sqlite3.Connection, sheet: str) -> dict[WordPair, str]:
+        rows = database.execute("SELECT first, second, label FROM sheet_cells WHERE sheet = ?", (sheet,))
+        return {(first, second): label for first, second, label in rows}
 
     @staticmethod
     def _remember(database: sqlite3.Connection, sheet: str, labels: Mapping[WordPair, str]) -> None:

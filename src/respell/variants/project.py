@@ -182,8 +182,11 @@ class Project:
         return self._decide({ordered(first, second): label}, "answer")
 
     def drop(self, word: str, cluster: Collection[str]) -> int:
-        """Keep a word apart from the other words of its cluster."""
-        return self._decide(self._parting([word], set(cluster) - {word}), "drop")
+        """Keep a word apart from the others of its cluster. Those that labels joined to it stay together."""
+        rest, groups = list(set(cluster) - {word}), self._view().knowledge.groups
+        own, *others = groups[self._numbers([word, *rest])]
+        joined = [other for other, group in zip(rest, others, strict=True) if group == own]
+        return self._decide(self._joining(joined) | self._parting([word], rest), "drop")
 
     def split(self, part: Collection[str], rest: Collection[str]) -> int:
         """Make two clusters of one: each side holds together, and apart from the other."""

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from respell.errors import require
+from respell.errors import RespellError, require
 from respell.text.folding import plain
 from respell.text.tables import Column, read_table, write_table
 from respell.variants.labels import LabelStore, WordPair, ordered, parse_label
@@ -57,8 +57,16 @@ class Sheets:
     def take(self, path: Path) -> None:
         # The folder's own sheets are written in UTF-8, whatever the corpus is in.
         own = self._name(path) == path.name and path.stem in OWN
-        labels = read_sheet(path, self.words, "utf-8" if own else self.encoding)
-        if count := self.store.take_sheet(self._name(path), labels):
+        try:
+            labels = read_sheet(path, self.words, "utf-8" if own else self.encoding)
+        except RespellError as error:
+            if not isinstance(error.__cause__, UnicodeError):
+                raise
+            # The usual advice would mislead: `encoding=` is the corpus's too.
+            remedy = "as CSV UTF-8 or as xlsx" if own or self.encoding == "utf-8" else "as xlsx"
+            raise RespellError(f"{path}: cannot read its encoding; save it {remedy} instead") from error
+        originals = [f"{path.stem}.{suffix}" for suffix in SHEET_FORMATS if own]
+        if count := self.store.take_sheet(self._name(path), labels, originals):
             log.info("labels: %d new from %s", count, path)
 
     def take_own(self) -> None:
@@ -66,6 +74,9 @@ class Sheets:
         paths = [self.folder / name for name in OWN_FILES]
         for path in sorted(filter(Path.exists, paths), key=lambda path: path.stat().st_mtime_ns):
             self.take(path)
+        for path in self.folder.iterdir():
+            if path.stem in OWN and path.suffix in (".ods", ".xls", ".numbers"):
+                log.warning("labels: %s is not read; save it as xlsx or CSV", path)
 
     def write(
         self,
