@@ -14,7 +14,6 @@ schedule:
   clip: 1.0
   warmup_steps: 100
   decay: linear # to zero, or inverse_sqrt
-  averaging: 0.0 # decay of a moving average of the weights; 0 is none
   identity: 0.0 # extra examples whose source is already normalized, as a share
   # With synthetic pairs:
   synthetic_epochs: 10 # in place of `epochs`

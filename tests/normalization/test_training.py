@@ -41,7 +41,7 @@ def test_a_killed_run_resumes_to_the_same_result(train, tmp_path):
 
 
 def test_a_transformer_resumes_after_any_epoch(train, tmp_path, monkeypatch):
-    settings = ("trainer.max_epochs=3", "model.schedule.averaging=0.9", "model.network.beam=1")
+    settings = ("trainer.max_epochs=3", "model.network.beam=1")
     train(tmp_path / "whole", *settings, model="transformer")
 
     def interrupt(self, trainer, *_):

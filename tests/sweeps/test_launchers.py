@@ -120,5 +120,5 @@ def test_the_slurm_config_composes(capsys):
 
 def test_a_missing_plugin_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "hydra_plugins.hydra_ray_launcher", None)
-    with pytest.raises(SystemExit, match=r"pip install 'respell\[ray\]'"):
+    with pytest.raises(SystemExit, match=r"pip install '\.\[ray\]'"):
         main(["train", "-m", "hydra/launcher=ray"])
