@@ -46,3 +46,9 @@ def test_real_lines_do_not_depend_on_their_batch(real_data):
 )
 def test_punctuation_and_numbers_are_not_spelling(line):
     assert respell.load().normalize([line]) == [line]
+
+
+def test_a_long_line_without_spaces_is_normalized_throughout():
+    (result,) = respell.load().normalize(["tûtta,giornâ," * 385])
+    assert result.count("tutta") >= 380
+    assert result.count(",") == 770

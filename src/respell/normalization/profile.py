@@ -15,6 +15,7 @@ from respell.text.pairs import Pair
 
 PLACEHOLDER = "\ufffd"
 """Stands, for the model, in place of a character that it does not know. Models are trained to copy it."""
+LONG_WORD = 24
 # A letter held four times, and a pair of single quotation marks, which a model would take for apostrophes.
 _HELD = re.compile(r"([^\W\d_])\1{3,}", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<![^ (\[«"“])(['‘])(?=\w)(.{1,300}?)(?<! )(['’])(?![^ .,;:!?)\]»"”])""")
@@ -133,12 +134,22 @@ class Profile:
             not body
             or body.count(PLACEHOLDER) != source.count(PLACEHOLDER)
             or any(body.count(c) < source.count(c) for c in source if not (c.isalpha() or c in self.loose))
-            or Levenshtein.distance(base(source), base(body)) > self.reach + min(len(source) // 8, 4)
+            or not self._within_reach(base(source), base(body))
         ):
             return None
         if self.carries_case:
             body = carry_case(source, body, shouting)
         return body + " " if word != source and piece.endswith(" ") else body
+
+    def _within_reach(self, source: str, spelled: str) -> bool:
+        distance = Levenshtein.distance(source, spelled)
+        if distance <= self.reach + min(len(source) // 5, 4):
+            return True
+        # Text without spaces holds many words: it may change in many places, but in none by much.
+        changes = (op for op in Levenshtein.opcodes(source, spelled) if op.tag != "equal")
+        return len(source) > max(LONG_WORD, 3 * (distance - self.reach)) and all(
+            max(op.src_end - op.src_start, op.dest_end - op.dest_start) <= self.reach for op in changes
+        )
 
 
 def _has_letters(text: str) -> bool:
