@@ -112,18 +112,22 @@ def ctranslate2_int8(pairs: Sequence[Pair], threads: int) -> Callable[[Sequence[
     spec.optimize(quantization="int8")
     with tempfile.TemporaryDirectory() as folder:
         spec.save(folder)
-        translator = ctranslate2.Translator(folder, compute_type="int8", intra_threads=threads)
+        # A model this small runs fastest with one batch on each thread.
+        translator = ctranslate2.Translator(
+            folder, compute_type="int8", inter_threads=threads, intra_threads=1
+        )
 
     def normalize(some: Sequence[Pair]) -> list[str]:
-        results = []
-        for sources, length in sorted_batches(some):
-            found = translator.translate_batch(
+        pending = [
+            translator.translate_batch(
                 [list(source) for source in sources],
                 beam_size=1,
                 min_decoding_length=length,
                 max_decoding_length=length,
+                asynchronous=True,
             )
-            results += ["".join(result.hypotheses[0]) for result in found]
-        return results
+            for sources, length in sorted_batches(some)
+        ]
+        return ["".join(line.result().hypotheses[0]) for batch in pending for line in batch]
 
     return normalize
