@@ -103,7 +103,7 @@ class Normalizer:
         return runs
 
     def _best(self, segment: str, spelling: Spelling) -> list[str]:
-        shouting = segment.isupper() and " " in segment
+        shouting = _is_shouting(segment)
         return [
             word
             if readings[0][0] == word
@@ -148,7 +148,7 @@ class Normalizer:
         group: list[list[Reading]] = []
         count = 0
         for segment, gap in run.segments:
-            shouting = segment.isupper() and " " in segment
+            shouting = _is_shouting(segment)
             for word, readings in zip(spaced_words(segment), next(spellings), strict=True):
                 after = "" if word.endswith(" ") else gap
                 group.append(
@@ -161,6 +161,10 @@ class Normalizer:
                     yield count, _combine(group)
                     group, count = [], 0
         yield count + 1, _combine(group)
+
+
+def _is_shouting(segment: str) -> bool:
+    return segment.isupper() and " " in segment
 
 
 def _combine(group: list[list[Reading]]) -> list[Reading]:

@@ -2,12 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
-from respell.errors import RespellError, require
+from respell.errors import require
+from respell.runs.database import connect
 from respell.text.analysis import Analysis
 from respell.text.spans import texts
 
@@ -84,14 +85,8 @@ class TextStore:
             if version == 0:
                 database.executescript(_SCHEMA)
 
-    @contextmanager
-    def _transaction(self, kind: str = "DEFERRED") -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=60)) as database, database:
-                database.execute(f"BEGIN {kind}")
-                yield database
-        except sqlite3.Error as error:
-            raise RespellError(f"{self.path}: {error}") from error
+    def _transaction(self, kind: str = "DEFERRED") -> AbstractContextManager[sqlite3.Connection]:
+        return connect(self.path, kind)
 
     def add(self, name: str, parts: Iterable[Analysis], prefix: str = "") -> int:
         """Store a text from the analyses of its lines or parts of lines, ends included, and return its id."""

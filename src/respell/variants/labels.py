@@ -1,13 +1,14 @@
 """Labels and their history in SQLite. Nothing is ever deleted, and several processes may write at once."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from respell.errors import RespellError, require
+from respell.runs.database import connect
 from respell.text.tables import fold
 
 FORMAT = 1
@@ -104,15 +105,8 @@ class LabelStore:
             if not version:
                 database.executescript(_SCHEMA)
 
-    @contextmanager
-    def _connect(self, write: bool = False) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database, database:
-                if write:
-                    database.execute("BEGIN IMMEDIATE")
-                yield database
-        except sqlite3.Error as error:
-            raise RespellError(f"{self.path}: {error}") from error
+    def _connect(self, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
+        return connect(self.path, "IMMEDIATE" if write else None)
 
     @staticmethod
     def _insert(database: sqlite3.Connection, labels: Mapping[WordPair, str], source: str, kind: str) -> int:
