@@ -1,12 +1,16 @@
+import copy
 import itertools
 import math
+import random
 
 import numpy as np
 import pytest
 import torch
 
+from respell.normalization import search
 from respell.normalization.knowledge import Corpus
 from respell.normalization.models.base import Request
+from respell.normalization.models.batches import pad
 from respell.normalization.models.transformer import CachedDecoder, Transformer, TransformerSettings
 from respell.normalization.ngrams import NgramModel
 from respell.normalization.profile import Profile
@@ -23,10 +27,11 @@ def test_cached_beam_search_scores_as_the_whole_decoder_does(aids):
         width=16, feed_forward=16, label_smoothing=0.0, in_order=aids, copy_gate=aids, beam=3, max_length=8
     )
     model = Transformer(settings, Profile("abc", True, 2), {"tokens": list("abc"), "merges": []}).eval()
-    source = torch.tensor([[3, 4, 5, END], [5, END, 0, 0], [4, 4, END, 0]])
+    sources = [[3, 4, 5, END], [5, END], [4, 4, END]]
+    source = pad(sources, 4)
     with torch.inference_mode():
-        decoder = CachedDecoder(model, source, 0, 6)
-        found = beam_search(decoder, [6, 3, 5], (START, END), 3, 50.0, Request(), model.device)
+        decoder = CachedDecoder(model, source, 0)
+        found = beam_search(decoder, sources, [26, 3, 5], (START, END), 3, 50.0, Request())
         for row, hypotheses in zip(source[:, None], found, strict=True):
             assert len({hypothesis.tokens for hypothesis in hypotheses}) == 3
             for hypothesis in hypotheses:
@@ -38,6 +43,53 @@ def test_cached_beam_search_scores_as_the_whole_decoder_does(aids):
                     float(scores[place, token - END]) for place, token in enumerate(hypothesis.tokens)
                 ]
                 assert hypothesis.steps == pytest.approx(expected, abs=1e-4)
+
+
+class Respeller:
+    """A decoder that mostly copies its source, and turns each 5 into 3 3 or, less often, into nothing."""
+
+    def __init__(self, sources):
+        self.rows = [(source, []) for source in sources]
+        self.calls = 0
+
+    def step(self, tokens, firsts):
+        self.calls += 1
+        scores = torch.full((len(tokens), len(tokens[0]), 6), -30.0)
+        for row, (new, first) in enumerate(zip(tokens, firsts, strict=True)):
+            source, seen = self.rows[row]
+            seen[first:] = new
+            for ahead in range(len(new)):
+                written = seen[1 : first + ahead + 1]
+                for fives in itertools.product([[3, 3], []], repeat=source.count(5)):
+                    edits = iter(fives)
+                    target = [each for token in source for each in (next(edits) if token == 5 else [token])]
+                    if target[: len(written)] == written and len(target) > len(written):
+                        place = row, ahead, target[len(written)]
+                        scores[place] = max(scores[place], -0.7 * fives.count([]))
+        return scores.log_softmax(-1)
+
+    def rearrange(self, rows, copies, originals):
+        moved = {to: copy.deepcopy(self.rows[of]) for to, of in zip(copies, originals, strict=True)}
+        self.rows = [moved.get(row) or self.rows[row] for row in range(rows)]
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_drafts_save_calls_and_change_nothing(beam, monkeypatch):
+    generator = random.Random(0)
+    sources = [[*generator.choices([3, 4], k=n), END] for n in (0, 5, 20, 30, 30)]
+    for source in sources[1:]:
+        source[2] = source[-3] = 5
+
+    def run():
+        decoder = Respeller(sources)
+        return beam_search(decoder, sources, [50] * 5, (START, END), beam, 5.0, Request()), decoder.calls
+
+    found, calls = run()
+    monkeypatch.setattr(search, "DRAFT", 0)
+    expected, single_calls = run()
+    assert found == expected
+    assert len(found[-1]) == beam
+    assert calls < single_calls / 2
 
 
 def test_edit_search_finds_what_enumeration_finds():

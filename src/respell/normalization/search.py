@@ -7,19 +7,27 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
+from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
 from respell.normalization.models.base import Reading, Request, Spelling
 from respell.text.align import spaced_words
 
+DRAFT = 7
+"""How many tokens of the source are checked at once, as a guess at what comes next."""
+DRIFT = 8  # how far the source and the output may differ in length for the guess to be a good one
+
 
 class Decoder(Protocol):
     """A decoder with its cached keys and values; it starts with one row for each source."""
 
-    def step(self, tokens: Tensor) -> Tensor:
-        """Take each row's last token, [rows], and return the next one's log-probabilities, [rows, vocabulary]."""
+    def step(self, tokens: list[list[int]], firsts: list[int]) -> Tensor:
+        """Put each row's tokens at the positions from its first on.
 
-    def rearrange(self, rows: int, copies: Tensor, originals: Tensor) -> None:
+        Returns the log-probabilities of the token after each, [rows, tokens, vocabulary].
+        """
+
+    def rearrange(self, rows: int, copies: list[int], originals: list[int]) -> None:
         """Make the rows `copies` equal to the rows `originals`, and keep the first `rows` rows."""
 
 
@@ -31,72 +39,106 @@ class Hypothesis(NamedTuple):
     """Each token's log-probability."""
 
 
+Seated = list[tuple[int, Hypothesis]]
+"""Hypotheses, each with the decoder's row that holds its beginning."""
+
+
 def sample(scores: Tensor, request: Request) -> Tensor:
-    """Draw one id from each row of [rows, ids] log-probabilities, as [rows, 1]."""
+    """Draw one id from each row of [..., ids] log-probabilities, as [..., 1]."""
     cumulative = (scores / request.temperature).softmax(-1).cumsum(-1)
-    draws = torch.rand(len(scores), 1, generator=request.generator, device=scores.device)
-    return torch.searchsorted(cumulative, draws * cumulative[:, -1:], right=True).clamp_(
-        max=scores.shape[1] - 1
-    )
+    draws = torch.rand(*scores.shape[:-1], 1, generator=request.generator, device=scores.device)
+    chosen = torch.searchsorted(cumulative, draws * cumulative[..., -1:], right=True)
+    return chosen.clamp_(max=scores.shape[-1] - 1)
 
 
 def beam_search(
     decoder: Decoder,
+    sources: Sequence[Sequence[int]],
     limits: Sequence[int],
     ends: tuple[int, int],
     beam: int,
     margin: float,
     request: Request,
-    device: torch.device,
 ) -> list[list[Hypothesis]]:
     """Return each source's hypotheses, the best first. A beam of 1 is greedy search, or sampling.
+
+    Most of the output repeats the source, so each call of the decoder also reads the source's next tokens as a
+    draft, and a source's search moves on for as long as its hypotheses follow their drafts. That saves calls and
+    finds what one token at a time would.
 
     Rows exist only for live hypotheses: finished ones leave the batch, and so do those more than `margin`
     in log-probability behind their source's best. `limits` caps each source's output in tokens.
     """
     start, end = ends
     beam = 1 if request.temperature else beam
-    live = [Hypothesis(source, 0.0) for source in range(len(limits))]
-    finished: list[list[Hypothesis]] = [[] for _ in limits]
+    texts = ["".join(map(chr, source)) for source in sources]
+    live = [Hypothesis(source, 0.0) for source in range(len(sources))]
+    finished: list[list[Hypothesis]] = [[] for _ in sources]
     while live:
+        drafts = [_draft(texts[h.source], h.tokens, end) for h in live]
         scores = decoder.step(
-            torch.tensor([h.tokens[-1] if h.tokens else start for h in live], device=device)
+            [[h.tokens[-1] if h.tokens else start, *draft] for h, draft in zip(live, drafts, strict=True)],
+            [len(h.tokens) for h in live],
         )
-        ids = (
-            sample(scores, request)
-            if request.temperature
-            else scores.topk(min(beam, scores.shape[1])).indices
+        chosen = (
+            sample(scores, request) if request.temperature else scores.topk(min(beam, scores.shape[2]))[1]
         )
-        options: dict[int, list[tuple[float, int, int, float]]] = {}
-        for row, (parent, tokens, steps) in enumerate(
-            zip(live, ids.tolist(), scores.gather(1, ids).tolist(), strict=True)
-        ):
-            own = options.setdefault(parent.source, [])
-            for token, step in zip(tokens, steps, strict=True):
-                if step < steps[0] - margin:
+        ids, steps = chosen.tolist(), scores.gather(2, chosen).tolist()
+        beams: dict[int, Seated] = {}
+        for row, hypothesis in enumerate(live):
+            beams.setdefault(hypothesis.source, []).append((row, hypothesis))
+        children: Seated = []
+        for source, own in beams.items():
+            for ahead in range(DRAFT + 1):
+                options = [
+                    (parent.score + step, parent, token, step, row)
+                    for row, parent in own
+                    for token, step in zip(ids[row][ahead], steps[row][ahead], strict=True)
+                    if step >= steps[row][ahead][0] - margin
+                ]
+                own = _extend(options, finished[source], beam, margin, end, limits[source])
+                if not own or ahead == DRAFT or any(h.tokens[-1] != drafts[row][ahead] for row, h in own):
                     break
-                own.append((parent.score + step, row, token, step))
-        children = []
-        for source, own in options.items():
-            done = finished[source]
-            if len(own) > 1:
-                # Ties go by text, not by row: rows depend on the rest of the batch.
-                own.sort(key=lambda option: (-option[0], live[option[1]].tokens, option[2]))
-            floor = max([own[0][0], *(h.score for h in done)]) - margin
-            for score, row, token, step in own[: beam - len(done)]:
-                parent = live[row]
-                child = Hypothesis(source, score, (*parent.tokens, token), (*parent.steps, step))
-                if score < floor:
-                    break
-                if token == end or len(child.tokens) >= limits[source]:
-                    done.append(child)
-                else:
-                    children.append((row, child))
-        live = _seat(children, decoder, device)
+            children += own
+        live = _seat(children, decoder)
     return [sorted(done, key=lambda h: -h.score / len(h.tokens)) for done in finished]
 
 
-def _seat(children: list[tuple[int, Hypothesis]], decoder: Decoder, device: torch.device) -> list[Hypothesis]:
+def _draft(source: str, tokens: Sequence[int], end: int) -> list[int]:
+    """The tokens of the source, one to a character, after the beginning that is most like what has been written."""
+    written = "".join(map(chr, tokens))
+    middle = min(len(written), len(source))
+    places = range(middle + DRIFT, max(middle - DRIFT, 0) - 1, -1)
+    place = min(places, key=lambda place: Levenshtein.distance(written, source[:place]))
+    return list(map(ord, source[place : place + DRAFT].ljust(DRAFT, chr(end))))
+
+
+def _extend(
+    options: list[tuple[float, Hypothesis, int, float, int]],
+    done: list[Hypothesis],
+    beam: int,
+    margin: float,
+    end: int,
+    limit: int,
+) -> Seated:
+    """One source's next beam, from (score, parent, token, its log-probability, row). What ends is added to `done`."""
+    if len(options) > 1:
+        # Ties go by text, not by row: rows depend on the rest of the batch.
+        options.sort(key=lambda option: (-option[0], option[1].tokens, option[2]))
+    floor = (max(options[0][0], *(h.score for h in done)) if done else options[0][0]) - margin
+    children = []
+    for score, parent, token, step, row in options[: beam - len(done)]:
+        if score < floor:
+            break
+        child = Hypothesis(parent.source, score, (*parent.tokens, token), (*parent.steps, step))
+        if token == end or len(child.tokens) >= limit:
+            done.append(child)
+        else:
+            children.append((row, child))
+    return children
+
+
+def _seat(children: Seated, decoder: Decoder) -> list[Hypothesis]:
     """Give each child a row, its parent's where that is free, so that few cached rows are copied."""
     seated: dict[int, Hypothesis] = {}
     moving = []
@@ -107,8 +149,7 @@ def _seat(children: list[tuple[int, Hypothesis]], decoder: Decoder, device: torc
             moving.append((row, child))
     free = [row for row in range(len(children)) if row not in seated]
     seated.update(zip(free, (child for _, child in moving), strict=True))
-    moves = torch.tensor([free, [row for row, _ in moving]], dtype=torch.long, device=device)
-    decoder.rearrange(len(children), moves[0], moves[1])
+    decoder.rearrange(len(children), free, [row for row, _ in moving])
     return [seated[row] for row in range(len(children))]
 
 

@@ -1,20 +1,24 @@
 """What a model in the zoo provides. Models see short, clean segments; `Normalizer` handles real text."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from respell.errors import require
+from respell.normalization.models.batches import (
+    has_fast_bfloat16,
+    on_all_cores,
+    pad,
+    padded_length,
+    same_length_batches,
+)
 from respell.normalization.profile import Profile
 from respell.text.pairs import Pair
-
-PAD = 0
 
 Reading = tuple[str, float]
 """What a word and the space after it may become, with its log-probability."""
@@ -30,6 +34,14 @@ class Request(NamedTuple):
     """Keep unlikely readings too, because a reranker will judge them."""
     temperature: float = 0.0
     generator: torch.Generator | None = None
+
+    def fork(self) -> Self:
+        """The request for one batch. Batches run in any order, so each draws from a generator of its own."""
+        if self.generator is None:
+            return self
+        device = self.generator.device
+        seed = torch.randint(2**62, [], generator=self.generator, device=device)
+        return self._replace(generator=torch.Generator(device).manual_seed(int(seed)))
 
 
 class Batch(NamedTuple):
@@ -102,43 +114,26 @@ class Model(nn.Module, ABC):
             if name.endswith("bias"):
                 own[name][len(weights) :] = weights.min() - 2
 
+    def search_length(self, length: int) -> int:
+        """The length that a source is padded to for `spell_batch`."""
+        return padded_length(length)
+
     def spell(self, segments: Sequence[str], request: Request) -> list[Spelling]:
         encoded = [self.encode_source(segment) for segment in segments]
+        lengths = [self.search_length(len(ids)) for ids in encoded]
+        device = self.device
+        fast = device.type == "cpu" and has_fast_bfloat16()
+
+        def spell_rows(rows: list[int], own: Request) -> list[Spelling]:
+            source = pad([encoded[row] for row in rows], lengths[rows[0]]).to(device)
+            # Not inference mode, in which autocast would convert the weights again at each step.
+            with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=fast):
+                return self.spell_batch([segments[row] for row in rows], source, own)
+
+        batches = list(same_length_batches(lengths, 100_000 if device.type == "cuda" else 6_000))
+        tasks = [partial(spell_rows, rows, request.fork()) for rows in batches]
         spellings: list[Spelling] = [[] for _ in segments]
-        on_gpu = self.device.type == "cuda"
-        fast = self.device.type == "cpu" and has_fast_bfloat16()
-        with torch.inference_mode(), torch.autocast(self.device.type, torch.bfloat16, enabled=fast):
-            for rows in _same_shape_batches(encoded, 100_000 if on_gpu else 6_000):
-                source = pad([encoded[row] for row in rows], padded_length(len(encoded[rows[0]])))
-                batch = self.spell_batch([segments[row] for row in rows], source.to(self.device), request)
-                for row, spelling in zip(rows, batch, strict=True):
-                    spellings[row] = spelling
+        for rows, batch in zip(batches, on_all_cores(tasks, device), strict=True):
+            for row, spelling in zip(rows, batch, strict=True):
+                spellings[row] = spelling
         return spellings
-
-
-def has_fast_bfloat16() -> bool:
-    """Whether this processor multiplies in bfloat16 itself. Elsewhere bfloat16 is slower than float32."""
-    return torch.cpu._is_avx512_bf16_supported()
-
-
-def padded_length(length: int) -> int:
-    """Padding follows from a segment's own length, so even rounding cannot depend on its neighbours."""
-    step = 4 if length < 16 else 8 if length < 64 else 16
-    return (length // step + 1) * step
-
-
-def pad(rows: Sequence[Sequence[int]], length: int) -> Tensor:
-    padded = np.full((len(rows), length), PAD, dtype=np.int64)
-    for index, row in enumerate(rows):
-        padded[index, : len(row)] = row
-    return torch.from_numpy(padded)
-
-
-def _same_shape_batches(encoded: Sequence[Sequence[int]], positions: int) -> Iterator[list[int]]:
-    buckets = defaultdict(list)
-    for row, ids in enumerate(encoded):
-        buckets[padded_length(len(ids))].append(row)
-    for length, rows in buckets.items():
-        size = max(positions // length, 1)
-        for start in range(0, len(rows), size):
-            yield rows[start : start + size]

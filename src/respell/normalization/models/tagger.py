@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from respell.errors import require
-from respell.normalization.models.base import PAD, Batch, Encoder, Model, ModelSettings, Request, Spelling
+from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, Spelling
+from respell.normalization.models.batches import PAD
 from respell.normalization.models.layers import Dropout
 from respell.normalization.profile import PLACEHOLDER, Profile
 from respell.normalization.search import likeliest_edits, sample

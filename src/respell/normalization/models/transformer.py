@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from respell.errors import require
-from respell.normalization.models.base import PAD, Batch, Encoder, Model, ModelSettings, Request, Spelling
+from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, Spelling
+from respell.normalization.models.batches import PAD
 from respell.normalization.models.layers import Dropout
-from respell.normalization.models.transformer_layers import Layer, sinusoids
+from respell.normalization.models.transformer_layers import Layer, Memory, sinusoids
 from respell.normalization.profile import PLACEHOLDER, Profile
 from respell.normalization.search import Hypothesis, beam_search
 from respell.normalization.tokenizer import END, START, BpeTokenizer, learn_bpe
@@ -22,6 +23,7 @@ from respell.text.folding import tidy
 from respell.text.pairs import Pair
 
 BLOCKED = -1e4
+BLOCK = 16  # caches grow by whole vectors of zeros, which change no sum's rounding
 
 
 @dataclass
@@ -103,22 +105,14 @@ class Transformer(Model):
     def encode_source(self, segment: str) -> list[int]:
         return [*self.tokenizer.encode(self.profile.fold(segment)), END]
 
-    def embed(self, tokens: Tensor, first: int = 0) -> Tensor:
-        return (
-            self.embedding(tokens) * self.settings.width**0.5
-            + self.positions[first : first + tokens.shape[1]]
-        )
+    def embed(self, tokens: Tensor, places: Tensor) -> Tensor:
+        return self.embedding(tokens) * self.settings.width**0.5 + self.positions[places]
 
-    def offsets(self, first: int, queries: int, keys: int) -> Tensor:
-        """How far each key lies ahead of each query, [queries, keys]."""
-        places = torch.arange(max(first + queries, keys), device=self.device)
-        return places[:keys] - places[first : first + queries, None]
-
-    def read(self, source: Tensor, tag: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def read(self, source: Tensor, tag: Tensor) -> tuple[Tensor, list[Memory]]:
         """Encode [batch, length] ids: the states, and each decoder layer's keys and values of them."""
-        length = source.shape[1]
-        bias = _padding(source) - self.slopes * self.offsets(0, length, length).abs()
-        states = self.dropout(self.embed(source) + self.tags(tag)[:, None])
+        places = _places(source)
+        bias = _padding(source) - self.slopes * _offsets(places, source.shape[1]).abs()
+        states = self.dropout(self.embed(source, places) + self.tags(tag)[:, None])
         for layer in self.encoder_layers:
             states = layer(states, bias)
         states = self.encoder_norm(states)
@@ -129,22 +123,23 @@ class Transformer(Model):
         tokens: Tensor,
         source: Tensor,
         encoded: Tensor,
-        memories: Sequence[Tensor],
-        caches: Sequence[Tensor] | None = None,
+        memories: Sequence[Memory],
+        caches: Sequence[Memory] = (),
+        firsts: Tensor | int = 0,
     ) -> Tensor:
         """Log-probabilities of the token after each of [batch, length] tokens, as [batch, length, vocabulary].
 
-        With `caches`, the tokens are only the last position.
+        With `caches`, each row's tokens go on from its position in [batch, 1] `firsts`.
         """
-        count = tokens.shape[1]
-        first = caches[0].shape[3] - 1 if caches else 0
-        ahead = self.offsets(first, count, first + count)
+        places = _places(tokens) + firsts
+        ahead = _offsets(places, caches[0][0].shape[2] if caches else tokens.shape[1])
         own_bias = (self.slopes * ahead).masked_fill(ahead > 0, BLOCKED)
         # The two sides drift apart as letters come and go, so distance costs less here.
-        cross_bias = _padding(source) - 0.5 * self.slopes * self.offsets(first, count, source.shape[1]).abs()
-        states = self.dropout(self.embed(tokens, first))
+        cross_bias = _padding(source) - 0.5 * self.slopes * _offsets(places, source.shape[1]).abs()
+        states = self.dropout(self.embed(tokens, places))
         for depth, layer in enumerate(self.decoder_layers):
-            states = layer(states, own_bias, (memories[depth], cross_bias), caches[depth] if caches else None)
+            cache = (caches[depth], places) if caches else None
+            states = layer(states, own_bias, (memories[depth], cross_bias), cache)
         states = self.decoder_norm(states)
         scores = functional.linear(states, self.embedding.weight).float().log_softmax(-1)
         if not self.settings.copy_gate:
@@ -166,11 +161,16 @@ class Transformer(Model):
             label_smoothing=self.settings.label_smoothing,
         )
 
+    def search_length(self, length: int) -> int:
+        """Few lengths make few steps. And below this one, a lone row would take a kernel that rounds otherwise."""
+        return -(-length // BLOCK) * BLOCK
+
     def spell_batch(self, segments: list[str], source: Tensor, request: Request) -> list[Spelling]:
-        limits = (source != PAD).sum(1).mul(3).div(2, rounding_mode="floor").add(10).tolist()
-        decoder = CachedDecoder(self, source, request.tag, max(limits))
-        margin = self.settings.beam_margin
-        found = beam_search(decoder, limits, (START, END), self.settings.beam, margin, request, self.device)
+        sources = [[token for token in row if token != PAD] for row in source.tolist()]
+        limits = [3 * len(row) // 2 + 10 for row in sources]
+        decoder = CachedDecoder(self, source, request.tag)
+        beam, margin = self.settings.beam, self.settings.beam_margin
+        found = beam_search(decoder, sources, limits, (START, END), beam, margin, request)
         return [self._spelling(self.profile.fold(s), own) for s, own in zip(segments, found, strict=True)]
 
     def _spelling(self, segment: str, hypotheses: list[Hypothesis]) -> Spelling:
@@ -194,36 +194,59 @@ def _padding(source: Tensor) -> Tensor:
     return (source == PAD)[:, None, None] * BLOCKED
 
 
+def _places(tokens: Tensor) -> Tensor:
+    return torch.arange(tokens.shape[1], device=tokens.device)[None]
+
+
+def _offsets(places: Tensor, keys: int) -> Tensor:
+    """How far each key lies ahead of each of [batch, queries] places, as [batch, 1, queries, keys]."""
+    return torch.arange(keys, device=places.device) - places[:, None, :, None]
+
+
 class CachedDecoder:
     """The state of a search: for each row, its source and the keys and values of what it has written."""
 
-    def __init__(self, model: Transformer, source: Tensor, tag: int, longest: int) -> None:
+    def __init__(self, model: Transformer, source: Tensor, tag: int) -> None:
         self.model = model
-        self.rows, self.length = len(source), 0
         encoded, memories = model.read(source, torch.full_like(source[:, 0], tag))
-        capacity = self.rows * model.settings.beam
-        self.fixed = []
-        for tensor in (source, encoded.to(memories[0].dtype), *memories):
-            self.fixed.append(tensor.new_empty(capacity, *tensor.shape[1:]))
-            self.fixed[-1][: self.rows] = tensor
-        self.caches = [m.new_empty(capacity, *m.shape[1:3], longest, m.shape[4]) for m in memories]
+        parts = [part.contiguous() for memory in memories for part in memory]
+        self.fixed = [source.clone(), encoded if model.settings.copy_gate else encoded[:, :0], *parts]
+        self.written = [part[:, :, :0] for part in parts]
 
-    def step(self, tokens: Tensor) -> Tensor:
-        self.length += 1
-        source, encoded, *memories = (tensor[: self.rows] for tensor in self.fixed)
-        caches = [cache[: self.rows, :, :, : self.length] for cache in self.caches]
-        scores = self.model.write(tokens[:, None], source, encoded, memories, caches)[:, 0]
+    def step(self, tokens: list[list[int]], firsts: list[int]) -> Tensor:
+        rows, missing = len(tokens), max(firsts) + len(tokens[0]) - self.written[0].shape[2]
+        if missing > 0:
+            self.written = [functional.pad(part[:rows], (0, 0, 0, BLOCK)) for part in self.written]
+        source, encoded, *parts = (tensor[:rows] for tensor in self.fixed)
+        caches = _memories([part[:rows] for part in self.written])
+        scores = self.model.write(
+            source.new_tensor(tokens),
+            source,
+            encoded,
+            _memories(parts),
+            caches,
+            source.new_tensor(firsts)[:, None],
+        ).exp()
         # Label smoothing spreads some probability evenly; taking it back makes scores fit for sampling and confidence.
-        floor = self.model.settings.label_smoothing / scores.shape[1]
-        scores = (scores.exp() - floor).maximum(scores.exp() * 0.01).log()
-        scores[:, :END] = -math.inf
+        floor = self.model.settings.label_smoothing / scores.shape[2]
+        scores = (scores - floor).maximum(scores * 0.01).log()
+        scores[..., :END] = -math.inf
         return scores.log_softmax(-1)
 
-    def rearrange(self, rows: int, copies: Tensor, originals: Tensor) -> None:
-        if len(copies):
-            for tensor in (*self.fixed, *(cache[:, :, :, : self.length] for cache in self.caches)):
-                tensor[copies] = tensor[originals]
-        self.rows = rows
+    def rearrange(self, rows: int, copies: list[int], originals: list[int]) -> None:
+        if not copies:
+            return
+        to, of = self.fixed[0].new_tensor([copies, originals])
+        for tensors in (self.fixed, self.written):
+            for index, tensor in enumerate(tensors):
+                if len(tensor) < rows:
+                    room = tensor.new_empty(2 * rows - len(tensor), *tensor.shape[1:])
+                    tensors[index] = tensor = torch.cat([tensor, room])
+                tensor.index_copy_(0, to, tensor.index_select(0, of))
+
+
+def _memories(parts: list[Tensor]) -> list[Memory]:
+    return list(zip(parts[::2], parts[1::2], strict=True))
 
 
 MODEL = Transformer

@@ -1,4 +1,4 @@
-"""Pre-norm transformer layers. The decoder layer also runs one position at a time, on cached keys and values."""
+"""Pre-norm transformer layers. The decoder layer also runs a few positions at a time, on cached keys and values."""
 
 import math
 
@@ -7,6 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from respell.normalization.models.layers import Dropout
+
+Memory = tuple[Tensor, Tensor]
+"""Keys and values, each [batch, heads, length, head width]."""
 
 
 def sinusoids(length: int, width: int) -> Tensor:
@@ -25,17 +28,18 @@ class Attention(nn.Module):
         self.key_value = nn.Linear(width, 2 * width)
         self.output = nn.Linear(width, width)
 
-    def remember(self, states: Tensor) -> Tensor:
-        """[batch, length, width] to keys and values, [batch, 2, heads, length, head width]."""
-        return self.key_value(states).unflatten(-1, (2, self.heads, -1)).permute(0, 2, 3, 1, 4)
+    def remember(self, states: Tensor) -> Memory:
+        """The keys and values of [batch, length, width] states."""
+        keys, values = self.key_value(states).unflatten(-1, (2, self.heads, -1)).transpose(1, 3).unbind(2)
+        return keys, values
 
-    def forward(self, states: Tensor, memory: Tensor, bias: Tensor) -> Tensor:
+    def forward(self, states: Tensor, memory: Memory, bias: Tensor) -> Tensor:
         """Attend from [batch, length, width] to `remember`'s output; `bias` is added to the logits."""
         query = self.query(states).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        keys, values = memory.unbind(1)
+        keys, values = memory
         bias = bias.to(query.dtype)
-        if self.training and query.device.type == "cpu":
-            # The fused kernel's backward pass is several times slower on a CPU than plain products.
+        if query.device.type == "cpu":
+            # On lines this short, the CPU's fused kernel is several times slower than plain products.
             mixed = (query * query.shape[-1] ** -0.5 @ keys.transpose(2, 3) + bias).softmax(-1) @ values
         else:
             mixed = functional.scaled_dot_product_attention(query, keys, values, attn_mask=bias)
@@ -64,19 +68,22 @@ class Layer(nn.Module):
         self,
         states: Tensor,
         bias: Tensor,
-        source: tuple[Tensor, Tensor] | None = None,
-        cache: Tensor | None = None,
+        source: tuple[Memory, Tensor] | None = None,
+        cache: tuple[Memory, Tensor] | None = None,
     ) -> Tensor:
         """Update [batch, length, width] states.
 
-        `source` is the encoder's keys and values with their bias. `cache` holds this layer's own keys and values
-        for the positions so far; the last position is filled in here.
+        `source` is the encoder's keys and values with their bias. `cache` holds this layer's own keys and values,
+        and the [batch, length] positions in them that are filled in here.
         """
         normed = self.own_norm(states)
         memory = self.own.remember(normed)
         if cache is not None:
-            cache[:, :, :, -1:] = memory
-            memory = cache
+            stored, places = cache
+            rows = torch.arange(len(places), device=places.device)[:, None]
+            for old, new in zip(stored, memory, strict=True):
+                old[rows, :, places] = new.transpose(1, 2)
+            memory = stored
         states = states + self.dropout(self.own(normed, memory, bias))
         if source is not None:
             states = states + self.dropout(self.cross(self.cross_norm(states), *source))

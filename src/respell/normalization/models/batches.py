@@ -1,0 +1,56 @@
+"""Make batches, and run them as fast as the machine can without any row's result depending on the others."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+PAD = 0
+MOST_WORKERS = 4  # they take turns in Python, and each holds a batch in memory
+Result = TypeVar("Result")
+
+
+def has_fast_bfloat16() -> bool:
+    """Whether this processor multiplies in bfloat16 itself. Elsewhere bfloat16 is slower than float32."""
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def padded_length(length: int) -> int:
+    """Padding follows from a segment's own length, so even rounding cannot depend on its neighbours."""
+    step = 4 if length < 16 else 8 if length < 64 else 16
+    return (length // step + 1) * step
+
+
+def pad(rows: Sequence[Sequence[int]], length: int) -> Tensor:
+    padded = np.full((len(rows), length), PAD, dtype=np.int64)
+    for index, row in enumerate(rows):
+        padded[index, : len(row)] = row
+    return torch.from_numpy(padded)
+
+
+def same_length_batches(lengths: Sequence[int], positions: int) -> Iterator[list[int]]:
+    """Indices of rows of one length, at most `positions` in all. The longest come first, so workers end together."""
+    buckets = defaultdict(list)
+    for row, length in enumerate(lengths):
+        buckets[length].append(row)
+    for length, rows in sorted(buckets.items(), reverse=True):
+        size = max(positions // length, 1)
+        for start in range(0, len(rows), size):
+            yield rows[start : start + size]
+
+
+def on_all_cores(tasks: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
+    """Models this small run faster with a batch on each core than with all cores on each batch."""
+    threads = torch.get_num_threads()
+    workers = min(threads, len(tasks), MOST_WORKERS)
+    if workers < 2 or device.type != "cpu":
+        return [task() for task in tasks]
+    try:
+        with ThreadPoolExecutor(workers, "respell", torch.set_num_threads, (threads // workers,)) as pool:
+            return list(pool.map(lambda task: task(), tasks))
+    finally:
+        torch.set_num_threads(threads)  # or threads that start later would take the workers' setting
