@@ -11,5 +11,6 @@ test_target: null
 encoding: utf-8
 source: joint # or one tag, to use that collection alone
 limit: null # use only the first N training pairs
+running: false # the pairs are the tokens of a text, in order: join them, so that the model has their context
 valid_share: 0.1
 split_seed: 0

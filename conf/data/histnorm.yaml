@@ -5,5 +5,6 @@ name: histnorm
 url: https://raw.githubusercontent.com/coastalcph/histnorm/0eac17927d3a3fa5cc4e2472d57f3acca41c6655
 part: ???
 test_on: test # or dev
+running: true
 own_mono: null
 use_own_mono: true

@@ -1,5 +1,6 @@
 import functools
 import hashlib
+import itertools
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,12 +14,14 @@ from respell.normalization.data.held_out import HeldOut
 from respell.normalization.data.splits import (
     DataSettings,
     hold_out,
+    joined,
     load_splits,
     read_splits,
 )
 from respell.normalization.profile import Profile
 from respell.normalization.training.examples import masked_pairs
 from respell.text.pairs import Pair
+from respell.text.scores import count_errors, rates
 
 
 @pytest.fixture
@@ -94,6 +97,27 @@ def test_the_ligurian_split(real_data):
 def test_histnorm_is_prepared_as_published(real_data, part, published):
     test = read_splits(DataSettings(name="histnorm", part=part)).test
     assert round(100 * sum(pair.source == pair.target for pair in test) / len(test), 2) == published
+    sources, targets, *_ = zip(*joined(test), strict=True)
+    assert round(rates(count_errors(sources, targets).sum(0))["word_accuracy"], 2) == published
+
+
+def test_running_tokens_are_joined_between_empty_rows_and_limited_as_tokens(tmp_path):
+    path = tmp_path / "tokens.tsv"
+    path.write_text("vnd\tund\ndaz\tdass\n\n" + "ſo\tso\n" * 30)
+    splits = read_splits(DataSettings(train=str(path), running=True, limit=25))
+    assert [pair.target for pair in splits.train] == ["und dass", " ".join(["so"] * 20), "so so so"]
+    assert splits.train[0].source == "vnd daz"
+    assert not splits.findings
+
+
+@given(
+    st.lists(st.tuples(st.text("abſ", min_size=1), st.text("ab", min_size=1), st.integers(1, 2)), max_size=60)
+)
+def test_joining_keeps_every_token_in_order(rows):
+    numbers = itertools.accumulate(step for *_, step in rows)
+    lines = joined([Pair(*row[:2], line=number) for row, number in zip(rows, numbers, strict=True)])
+    words = [word for line in lines for word in zip(line.source.split(), line.target.split(), strict=True)]
+    assert words == [row[:2] for row in rows]
 
 
 @given(st.lists(st.text("abA ", min_size=1, max_size=4), min_size=2), st.integers(0, 5))

@@ -139,3 +139,9 @@ def test_the_lexicon_offers_words_that_the_model_did_not():
     reranker = Reranker.learn([Pair("x", "x")], Corpus.learn(["schwer"]))
     ((readings,),) = reranker.rerank(["(schwehr),"], [[[("(schwehr),", 0.0)]]])
     assert set(dict(readings)) == {"(schwehr),", "(schwer),"}
+
+
+def test_a_new_word_borrows_from_one_with_other_accents_and_doubled_letters():
+    reranker = Reranker.learn([Pair("ſèlle", "saol"), Pair("vnd", "und")], None)
+    ((readings,),) = reranker.rerank(["sele"], [[[("sele", -0.5)]]])
+    assert set(dict(readings)) == {"sele", "saol"}

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import respell
 from respell.commands.main import main
 from respell.normalization.training.callbacks import Progress, Resumable
 from respell.runs.tracking import read_history
+from respell.text.pairs import Pair, write_pairs
 
 
 def weights(folder):
@@ -170,3 +172,32 @@ def test_frequent_abbreviations_are_expanded(train, toy_pairs, tmp_path):
     path.write_text("".join(f"{p.source} & Xpo\t{p.target} and Christo\n" for p in toy_pairs))
     train(tmp_path / "run", f"data.train={path}")
     assert respell.load(tmp_path / "run").normalize(["the svn & Xpo"]) == ["the sun and Christo"]
+
+
+def test_held_out_words_are_learned_after_they_are_scored(train, toy_pairs, tmp_path):
+    generator = random.Random(0)
+    stems = sorted({"".join(generator.choices("lnrst", k=5)) for _ in range(100)})
+    rare = [Pair(f"a{stem}", "aeu"[number % 3] + stem) for number, stem in enumerate(stems)]
+    write_pairs(tmp_path / "all.tsv", toy_pairs + rare)
+    train(tmp_path / "run", f"data.train={tmp_path / 'all.tsv'}")
+    scored = json.loads((tmp_path / "run/valid/predictions.json").read_text())
+    held = [row for row in scored if row["source"][1:] in stems]
+    assert any(row["prediction"] != row["reference"] for row in held)
+    saved = respell.load(tmp_path / "run").normalize([row["source"] for row in held])
+    assert saved == [row["reference"] for row in held]
+    with pytest.raises(SystemExit, match="learns all of its training file"):
+        main(
+            [
+                "evaluate",
+                f"checkpoint={tmp_path / 'run'}",
+                f"data.train={tmp_path / 'all.tsv'}",
+                f"out={tmp_path / 'e'}",
+            ]
+        )
+
+
+def test_running_tokens_teach_what_only_the_next_word_decides(train, tmp_path):
+    phrases = random.Random(0).choices(["daz\tdass\ner\ter\n", "daz\tdas\nhus\thaus\n", "vnd\tund\n"], k=900)
+    (tmp_path / "tokens.tsv").write_text("".join(phrases))
+    train(tmp_path / "run", f"data.train={tmp_path / 'tokens.tsv'}", "data.running=true")
+    assert respell.load(tmp_path / "run").normalize(["daz hus vnd daz er"]) == ["das haus und dass er"]

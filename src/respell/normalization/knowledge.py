@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from respell.normalization.ngrams import LINE_BREAK, NgramModel
 from respell.text.align import align_characters, word_pieces
 from respell.text.case import carry_case
-from respell.text.folding import plain
+from respell.text.folding import plain, skeleton
 from respell.text.pairs import Pair
 
 LONGEST_WORD = 30
@@ -40,23 +40,39 @@ class Corpus:
         return min(self.words.get(word, 0) for word in words)
 
     @cached_property
+    def _by_skeleton(self) -> dict[str, list[str]]:
+        return _by_skeleton(self.words)
+
+    @cached_property
     def _letters(self) -> list[str]:
-        return [letter for letter, _ in Counter("".join(self.words)).most_common(40)]
+        return [letter for letter, _ in Counter("".join(self._by_skeleton)).most_common(40)]
 
     def _neighbours(self, text: str) -> list[str]:
-        """The text with its longest word replaced by each word of the lexicon that is one edit away."""
+        """The text with its longest word replaced by each word of the lexicon whose skeleton is within one edit."""
         match = max(_WORD.finditer(plain(text)), key=lambda found: len(found[0]), default=None)
-        if not match or not 2 < len(word := match[0]) <= LONGEST_WORD:
+        if not match or len(match[0]) > LONGEST_WORD:
             return []
-        edited = {word[:place] + word[place + 1 :] for place in range(len(word))}
-        for place in range(len(word) + 1):
-            head = word[:place]
-            edited.update(
-                head + letter + tail for tail in (word[place:], word[place + 1 :]) for letter in self._letters
+        key = skeleton(match[0])
+        keys = {key}
+        for place in range(len(key) + 1 if len(key) > 2 else 0):
+            head, tails = key[:place], (key[place:], key[place + 1 :])
+            keys.update(
+                [head + letter + tail for tail in tails for letter in self._letters], [head + tails[1]]
             )
         start, end = match.span()
-        known = sorted(other for other in edited if other in self.words and other != word)
-        return [text[:start] + carry_case(text[start:end], other) + text[end:] for other in known]
+        known = sorted(word for each in keys & self._by_skeleton.keys() for word in self._by_skeleton[each])
+        return [
+            text[:start] + carry_case(text[start:end], word) + text[end:]
+            for word in known
+            if word != match[0]
+        ]
+
+
+def _by_skeleton(words: Collection[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for word, key in zip(words, skeleton("\n".join(words)).split("\n"), strict=False):
+        groups.setdefault(key, []).append(word)
+    return groups
 
 
 class Memory:
@@ -80,6 +96,14 @@ class Memory:
         known = {**inherited, **words}
         edits = [_edits(word, piece) for word, spellings in known.items() for piece in spellings]
         return cls(NgramModel.train(edits), known)
+
+    @cached_property
+    def _by_skeleton(self) -> dict[str, list[str]]:
+        return _by_skeleton(self.words)
+
+    def akin(self, word: str) -> list[str]:
+        """The spellings of the training words that have this word's skeleton."""
+        return [piece for other in self._by_skeleton.get(skeleton(word), ()) for piece in self.words[other]]
 
     def score(self, spellings: Sequence[tuple[str, str]]) -> np.ndarray:
         """The log-probability of the edits that turn each word into its piece."""

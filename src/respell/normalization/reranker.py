@@ -4,34 +4,52 @@ import json
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 from safetensors.numpy import load, save
 
 from respell.normalization.knowledge import Corpus, Memory, lexicon_words
 from respell.normalization.models.base import Reading, Spelling
 from respell.normalization.ngrams import LINE_BREAK, ORDER, Level, NgramModel
 from respell.text.align import spaced_words, word_pieces
+from respell.text.folding import skeleton
 from respell.text.pairs import Pair
 
 # Each feature's weight before validation data has a say.
 PRIOR = {
-    "model": 0.45,  # the model's log-probability
-    "target_ngrams": 0.15,  # log-probability in context, by the training targets
-    "mono_ngrams": 0.3,  # and by the monolingual text
+    "model": 0.4,  # the model's log-probability
+    "target_ngrams": 0.28,  # log-probability in context, by the training targets
+    "mono_ngrams": 0.17,  # and by the monolingual text
     "edit_ngrams": 0.25,  # log-probability of the edits, by the training pairs
-    "length": 0.8,
-    "target_unknown": -1.0,  # has a word that the training targets lack
-    "target_frequency": 0.0,
-    "mono_unknown": -2.5,
-    "mono_frequency": 0.4,
-    "seen": 0.5,  # the training data spells this word this way
-    "seen_share": 2.0,  # and how often, out of all its spellings
-    "unchanged": 0.8,
+    "unproposed": -1.2,  # is not among the model's readings
+    "same_start": 0.6,  # as the model's best reading
+    "same_end": 0.3,
+    "length": 0.9,
+    "target_unknown": -2.7,  # has a word that the training targets lack
+    "target_frequency": 0.2,
+    "target_length": -0.33,  # its length, if the training targets have all its words
+    "mono_unknown": -2.6,
+    "mono_frequency": 0.2,
+    "mono_length": 0.17,
+    "seen": 0.7,  # the training data spells this word this way
+    "seen_share": 0.5,  # and how often, out of all its spellings
+    "akin": 1.8,  # the word is new, and one with its skeleton is spelled this way
+    "unchanged": 0.5,
+    "distance": 0.1,  # edits from the word
+    "skeleton_distance": -0.85,
 }
-PRIOR_STRENGTH = 4.0
-UNPROPOSED = -10.0  # the model's score, under that of its own reading, for one that it did not propose
+PRIOR_STRENGTH = 30.0
+SCALE_STRENGTH = (
+    5.0  # the weights but the model's also move together, and more freely: a good model needs less help
+)
+SHORTLIST = 6  # beyond so many readings, only those that a lexicon knows are judged
+SEGMENTS_AT_ONCE = 200
+# A reading that the model did not propose scores this much under one that it did, for each edit of text or skeleton.
+EDIT_COST = 2.0
+UNPROPOSED = 10.0  # and no more than this under the best
 SURE = math.log(0.9)
 CORPORA = ("target", "mono")
 
@@ -64,13 +82,19 @@ class Reranker:
 
     def rerank(self, segments: Sequence[str], spellings: list[Spelling]) -> list[Spelling]:
         """Reorder the readings in place, with scores that are log-probabilities among each word's readings."""
+        for start in range(0, len(segments), SEGMENTS_AT_ONCE):
+            self._rerank(
+                segments[start : start + SEGMENTS_AT_ONCE], spellings[start : start + SEGMENTS_AT_ONCE]
+            )
+        return spellings
+
+    def _rerank(self, segments: Sequence[str], spellings: list[Spelling]) -> None:
         choices, features = self._choices(segments, spellings)
         scores = iter((features * [self.weights[name] for name in PRIOR]).sum(1).tolist())
         for segment, word, texts in choices:
             ranked = sorted(((text, next(scores)) for text in texts), key=lambda reading: -reading[1])
             total = ranked[0][1] + math.log(sum(math.exp(score - ranked[0][1]) for _, score in ranked))
             spellings[segment][word] = [(text, score - total) for text, score in ranked]
-        return spellings
 
     def tune(self, pairs: Sequence[Pair], spellings: list[Spelling]) -> None:
         """Fit the weights to validation pairs and the model's spellings of them; few pairs move them little."""
@@ -84,19 +108,24 @@ class Reranker:
         owner = np.repeat(np.arange(len(choices)), [len(choice.texts) for choice in choices])
         starts = np.flatnonzero(np.diff(owner, prepend=-1))
         prior = np.array(list(PRIOR.values()))
-        strength = PRIOR_STRENGTH * np.where(["ngrams" in name or name == "model" for name in PRIOR], 10, 1)
+        strength = PRIOR_STRENGTH * np.where(
+            [name.endswith(("model", "ngrams", "length")) for name in PRIOR], 10, 1
+        )
+        together = prior * [name != "model" for name in PRIOR] / SCALE_STRENGTH**0.5
+        directions = np.column_stack([np.diag(strength**-0.5), together])
 
-        def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            scores = features @ weights
+        def objective(moves: np.ndarray) -> tuple[float, np.ndarray]:
+            scores = features @ (prior + directions @ moves)
             odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owner])
             shares = odds / np.bincount(owner, odds)[owner]
             hit = np.bincount(owner, shares * right)
             # The floor keeps a wrong reference, or one that no reading matches, from pulling at the weights.
             pull = (shares * (right - hit[owner])) / (hit[owner] + 0.01)
-            penalty = strength * (weights - prior)
-            return -np.log(hit + 0.01).sum() + penalty @ (weights - prior) / 2, penalty - features.T @ pull
+            return -np.log(hit + 0.01).sum() + moves @ moves / 2, moves - pull @ features @ directions
 
-        fitted = minimize(objective, prior, jac=True, method="L-BFGS-B").x
+        fitted = (
+            prior + directions @ minimize(objective, np.zeros(len(prior) + 1), jac=True, method="L-BFGS-B").x
+        )
         self.weights = dict(zip(PRIOR, fitted.round(4).tolist(), strict=True))
 
     def _choices(self, segments: Sequence[str], spellings: list[Spelling]) -> tuple[list[Choice], np.ndarray]:
@@ -113,9 +142,12 @@ class Reranker:
                 if len(options) > 1:
                     choices.append(Choice(index, place, list(options)))
                     before, after = best[max(start - ORDER + 1, 0) : start], best[end : end + ORDER - 2]
+                    proposed = dict(readings)
+                    first, last = _skeleton(readings[0][0])[:1], readings[0][0].rstrip()[-1:]
                     for text, score in options.items():
                         edits.append((word, text + missing))
-                        rows.append((score, 0.0, 0.0, 0.0, *self._word_features(*edits[-1])))
+                        like = text not in proposed, _skeleton(text)[:1] == first, text.rstrip()[-1:] == last
+                        rows.append((score, 0.0, 0.0, 0.0, *like, *self._word_features(*edits[-1])))
                         contexts.append(before)
                         texts.append(text + after)
         features = np.array(rows).reshape(-1, len(PRIOR))
@@ -126,30 +158,40 @@ class Reranker:
         return choices, features
 
     def _options(self, word: str, readings: list[Reading], missing: str) -> dict[str, float]:
-        """The model's readings with the spellings seen in training or, for a new word, nearby words of the lexicon."""
-        options = dict(readings)
+        """The model's readings with the spellings seen in training or, for a new word, nearby words of the lexicons."""
+        options = dict(
+            readings[:SHORTLIST] + [each for each in readings[SHORTLIST:] if self._is_known(each[0])]
+        )
         best, score = readings[0]
-        if word in self.memory.words:
-            for piece in self.memory.words[word]:
-                if piece.endswith(missing):
-                    options.setdefault(piece.removesuffix(missing), score + UNPROPOSED)
-        elif lexicon := self.corpora.get("mono"):
-            words = lexicon_words(best)
-            if words and (score < SURE or not lexicon.frequency(words)):
-                for text, own in readings[:3]:
-                    for neighbour in lexicon.neighbours(text):
-                        options.setdefault(neighbour, own + UNPROPOSED)
+        for piece in self.memory.words.get(word) or self.memory.akin(word):
+            if piece.endswith(missing) and (text := piece.removesuffix(missing)) not in options:
+                options[text] = max(_borrowed_score(text, readings), score - UNPROPOSED)
+        if word not in self.memory.words and (score < SURE or not self._is_known(best)):
+            for corpus, (reading, _) in product(self.corpora.values(), readings[:2]):
+                for text in corpus.neighbours(reading):
+                    if text not in options and (own := _borrowed_score(text, readings)) > score - UNPROPOSED:
+                        options[text] = own
         return options
+
+    def _is_known(self, text: str) -> bool:
+        return all(
+            any(word in corpus.words for corpus in self.corpora.values()) for word in lexicon_words(text)
+        )
 
     def _describe(self, word: str, piece: str) -> tuple[float, ...]:
         words = lexicon_words(piece)
         known: list[float] = []
         for name in CORPORA:
-            count = self.corpora[name].frequency(words) if words and name in self.corpora else 1
-            known += [count == 0, math.log(max(count, 1))]
+            if words and name in self.corpora:
+                count = self.corpora[name].frequency(words)
+                known += [0, math.log(count), len(piece) - 1] if count else [1, 0, 0]
+            else:
+                known += [0, 0, 0]
         spellings = self.memory.words.get(word, {})
         count = spellings.get(piece, 0)
-        return len(piece), *known, count > 0, count / (sum(spellings.values()) + 0.5), piece == word + " "
+        akin = not spellings and piece in self.memory.akin(word)
+        seen = count > 0, count / (sum(spellings.values()) + 0.5), akin
+        return len(piece), *known, *seen, piece == word + " ", *_distances(word + " ", piece)
 
     def to_bytes(self) -> bytes:
         parts: dict[str, Corpus | Memory] = {**self.corpora, "memory": self.memory}
@@ -172,5 +214,19 @@ class Reranker:
 
         corpora = {name: Corpus(ngrams(name), words[name]) for name in CORPORA if name in words}
         return cls(
-            corpora, Memory(ngrams("memory"), words["memory"]), {name: float(weights[name]) for name in PRIOR}
+            corpora,
+            Memory(ngrams("memory"), words["memory"]),
+            {name: float(weights.get(name, PRIOR[name])) for name in PRIOR},
         )
+
+
+_skeleton = lru_cache(maxsize=100_000)(skeleton)
+
+
+def _distances(one: str, other: str) -> tuple[int, int]:
+    return Levenshtein.distance(one, other), Levenshtein.distance(_skeleton(one), _skeleton(other))
+
+
+def _borrowed_score(text: str, readings: list[Reading]) -> float:
+    """What stands in for the model's score of a text that it did not propose."""
+    return max(score - EDIT_COST * sum(_distances(reading, text)) for reading, score in readings[:3])

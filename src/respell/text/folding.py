@@ -1,9 +1,11 @@
-"""Character-for-character simplifications. They keep a string's length, so positions still match."""
+"""Character-for-character simplifications. `lower`, `plain` and `base` keep every position."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 
 APOSTROPHES = "’‘ʼ`´′"
+_REPEATED = re.compile(r"(.)(?=\1)")
 
 
 class _Table(dict[int, str]):
@@ -45,6 +47,11 @@ def plain(text: str) -> str:
 def base(text: str) -> str:
     """Lower case, with one kind of apostrophe and without accents."""
     return text.translate(_BASE)
+
+
+def skeleton(text: str) -> str:
+    """As `base`, with doubled letters single: what most spellings of a word share. It may be shorter."""
+    return _REPEATED.sub("", base(text))
 
 
 def nfc(text: str) -> str:
