@@ -145,3 +145,11 @@ def test_a_new_word_borrows_from_one_with_other_accents_and_doubled_letters():
     reranker = Reranker.learn([Pair("ſèlle", "saol"), Pair("vnd", "und")], None)
     ((readings,),) = reranker.rerank(["sele"], [[[("sele", -0.5)]]])
     assert set(dict(readings)) == {"sele", "saol"}
+
+
+@pytest.mark.parametrize("numeral", ["iii", "viii", "xvi.", "xij", "mdccxi"])
+def test_a_roman_numeral_does_not_become_one_that_the_training_data_has(numeral):
+    known = "ii i vii vi xv. xi xj mdcxi mdccx"
+    reranker = Reranker.learn([Pair(known, known)], Corpus.learn([known]))
+    ((readings,),) = reranker.rerank([numeral], [[[(numeral, -0.5), (numeral[1:], -1.0)]]])
+    assert readings[0][0] == numeral

@@ -185,7 +185,7 @@ def test_held_out_words_are_learned_after_they_are_scored(train, toy_pairs, tmp_
     assert any(row["prediction"] != row["reference"] for row in held)
     saved = respell.load(tmp_path / "run").normalize([row["source"] for row in held])
     assert saved == [row["reference"] for row in held]
-    with pytest.raises(SystemExit, match="learns all of its training file"):
+    with pytest.raises(SystemExit, match="has learned all of"):
         main(
             [
                 "evaluate",
@@ -194,6 +194,9 @@ def test_held_out_words_are_learned_after_they_are_scored(train, toy_pairs, tmp_
                 f"out={tmp_path / 'e'}",
             ]
         )
+    train(tmp_path / "child", f"data.train={tmp_path / 'all.tsv'}", f"init={tmp_path / 'run'}")
+    again = json.loads((tmp_path / "child/valid/predictions.json").read_text())
+    assert any(row["prediction"] != row["reference"] for row in again if row["source"][1:] in stems)
 
 
 def test_running_tokens_teach_what_only_the_next_word_decides(train, tmp_path):
@@ -201,3 +204,16 @@ def test_running_tokens_teach_what_only_the_next_word_decides(train, tmp_path):
     (tmp_path / "tokens.tsv").write_text("".join(phrases))
     train(tmp_path / "run", f"data.train={tmp_path / 'tokens.tsv'}", "data.running=true")
     assert respell.load(tmp_path / "run").normalize(["daz hus vnd daz er"]) == ["das haus und dass er"]
+
+
+@pytest.mark.parametrize("predicted", ["und\ndas\nx\n", "und das x\n"])
+def test_running_tokens_are_scored_from_tokens_or_from_lines(tmp_path, predicted):
+    (tmp_path / "test.tsv").write_text("vnd\tund\ndaz\tdass\nx\t\n")
+    (tmp_path / "out.txt").write_text(predicted)
+    files = (
+        f"predictions={tmp_path / 'out.txt'}",
+        f"data.test={tmp_path / 'test.tsv'}",
+        f"out={tmp_path / 'e'}",
+    )
+    main(["evaluate", "data.running=true", *files])
+    assert json.loads((tmp_path / "e/metrics.json").read_text())["test"]["wer"] == 100

@@ -16,6 +16,12 @@ from respell.text.pairs import Pair
 
 LONGEST_WORD = 30
 _WORD = re.compile(r"[^\s!-,./:-@\[-`{-~«»‐-‧\ufffd]+")
+_NUMERAL = re.compile(r"m{0,4}(c[md]|d?c{0,4})(x[cl]|l?x{0,4})(i[xv]|v?i{0,4}j?)")
+
+
+def is_roman_numeral(text: str) -> bool:
+    """One letter more or less makes another number, not another spelling."""
+    return all(map(_NUMERAL.fullmatch, lexicon_words(text)))
 
 
 def lexicon_words(text: str) -> list[str]:

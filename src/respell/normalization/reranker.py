@@ -2,6 +2,7 @@
 
 import json
 import math
+import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
@@ -11,11 +12,11 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from safetensors.numpy import load, save
 
-from respell.normalization.knowledge import Corpus, Memory, lexicon_words
+from respell.normalization.knowledge import Corpus, Memory, is_roman_numeral, lexicon_words
 from respell.normalization.models.base import Reading, Spelling
 from respell.normalization.ngrams import LINE_BREAK, ORDER, Level, NgramModel
 from respell.text.align import spaced_words, word_pieces
-from respell.text.folding import skeleton
+from respell.text.folding import plain, skeleton, tidy
 from respell.text.pairs import Pair
 
 # Each feature's weight before validation data has a say.
@@ -67,6 +68,8 @@ class Reranker:
         self.corpora = corpora
         self.memory = memory
         self.weights = weights
+        self.held_out: list[int] = []
+        """Checksums of the validation lines that it learned after they were scored."""
         self._word_features = lru_cache(maxsize=200_000)(self._describe)
 
     @classmethod
@@ -79,6 +82,11 @@ class Reranker:
             mono = parent.corpora.get("mono") or parent.corpora["target"]
         target = Corpus.learn([pair.target for pair in dict.fromkeys(pairs)])
         return cls({"target": target} | ({"mono": mono} if mono else {}), memory, dict(PRIOR))
+
+    def has_learned(self, valid: Sequence[Pair]) -> bool:
+        """Whether these are, for the most part, its own validation lines, on which it can no longer be judged."""
+        known = set(self.held_out)
+        return 2 * sum(number in known for number in checksums(valid)) > len(valid)
 
     def rerank(self, segments: Sequence[str], spellings: list[Spelling]) -> list[Spelling]:
         """Reorder the readings in place, with scores that are log-probabilities among each word's readings."""
@@ -159,6 +167,8 @@ class Reranker:
 
     def _options(self, word: str, readings: list[Reading], missing: str) -> dict[str, float]:
         """The model's readings with the spellings seen in training or, for a new word, nearby words of the lexicons."""
+        if word not in self.memory.words and is_roman_numeral(word):
+            return dict(readings[:1])
         options = dict(
             readings[:SHORTLIST] + [each for each in readings[SHORTLIST:] if self._is_known(each[0])]
         )
@@ -197,6 +207,7 @@ class Reranker:
         parts: dict[str, Corpus | Memory] = {**self.corpora, "memory": self.memory}
         words = json.dumps({name: part.words for name, part in parts.items()}, ensure_ascii=False)
         arrays = {"words": np.frombuffer(words.encode(), dtype=np.uint8)}
+        arrays["held_out"] = np.array(self.held_out, dtype=np.uint32)
         for name, part in parts.items():
             for order, level in enumerate(part.ngrams.levels):
                 arrays |= {f"{name}.{order}.{field}": array for field, array in level._asdict().items()}
@@ -213,11 +224,15 @@ class Reranker:
             )
 
         corpora = {name: Corpus(ngrams(name), words[name]) for name in CORPORA if name in words}
-        return cls(
-            corpora,
-            Memory(ngrams("memory"), words["memory"]),
-            {name: float(weights.get(name, PRIOR[name])) for name in PRIOR},
-        )
+        # Format 1 has fewer weights and no held-out lines.
+        weights = {name: float(weights.get(name, PRIOR[name])) for name in PRIOR}
+        reranker = cls(corpora, Memory(ngrams("memory"), words["memory"]), weights)
+        reranker.held_out = [int(number) for number in arrays.get("held_out", ())]
+        return reranker
+
+
+def checksums(pairs: Sequence[Pair]) -> list[int]:
+    return [zlib.crc32(plain(tidy(pair.source)).encode(errors="replace")) for pair in pairs]
 
 
 _skeleton = lru_cache(maxsize=100_000)(skeleton)

@@ -15,7 +15,7 @@ from respell.normalization.reranker import Reranker
 from respell.text.files import atomic, read_json, write_json
 from respell.text.rules import Rules
 
-FORMAT = 1
+FORMAT = 2
 BUNDLED = Path(__file__).resolve().parents[1] / "bundled" / "ligurian"
 CONFIG, WEIGHTS, KNOWLEDGE = "config.json", "weights.safetensors", "reranker.safetensors"
 

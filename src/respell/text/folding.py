@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 APOSTROPHES = "’‘ʼ`´′"
-_REPEATED = re.compile(r"(.)(?=\1)")
+_DOUBLED = re.compile(r"(.)\1")
 
 
 class _Table(dict[int, str]):
@@ -51,7 +51,7 @@ def base(text: str) -> str:
 
 def skeleton(text: str) -> str:
     """As `base`, with doubled letters single: what most spellings of a word share. It may be shorter."""
-    return _REPEATED.sub("", base(text))
+    return _DOUBLED.sub(r"\1", base(text))
 
 
 def nfc(text: str) -> str:

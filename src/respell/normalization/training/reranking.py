@@ -6,7 +6,7 @@ from respell.normalization.data.named import Splits
 from respell.normalization.knowledge import Corpus
 from respell.normalization.models.base import Model, Request
 from respell.normalization.normalizer import Normalizer
-from respell.normalization.reranker import Reranker
+from respell.normalization.reranker import Reranker, checksums
 from respell.normalization.training.examples import masked_pairs, tidy_pairs
 from respell.text.pairs import Pair
 
@@ -14,9 +14,10 @@ from respell.text.pairs import Pair
 def tuned_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Reranker:
     """One that knows the training pairs, with weights fitted on the validation pairs."""
     mono = Corpus.learn(splits.mono) if splits.mono else None
-    reranker = Reranker.learn(
-        _folded(model, _masked(model, splits.train)), mono, start.reranker if start else None
-    )
+    parent = start.reranker if start else None
+    if parent and parent.has_learned(splits.valid):
+        mono, parent = mono or parent.corpora.get("mono"), None
+    reranker = Reranker.learn(_folded(model, _masked(model, splits.train)), mono, parent)
     valid = _masked(model, splits.valid)
     reranker.tune(_folded(model, valid), model.spell([pair.source for pair in valid], Request(wide=True)))
     return reranker
@@ -29,7 +30,9 @@ def with_held_out(normalizer: Normalizer, splits: Splits, start: Normalizer | No
         return normalizer
     pairs = _folded(model, _masked(model, splits.train + splits.valid))
     reranker = Reranker.learn(pairs, tuned.corpora.get("mono"), start.reranker if start else None)
-    reranker.weights = tuned.weights
+    # The weights fit the corpora that were there when they were tuned.
+    reranker.corpora = {name: reranker.corpora[name] for name in tuned.corpora}
+    reranker.weights, reranker.held_out = tuned.weights, checksums(splits.valid)
     return Normalizer(model, reranker)
 
 
