@@ -37,10 +37,13 @@ class Run(NamedTuple):
 class Normalizer:
     """Normalizes lines of text with a model and, if it has one, a reranker."""
 
-    def __init__(self, model: Model, reranker: Reranker | None = None, rules: Rules | None = None) -> None:
+    def __init__(
+        self, model: Model, reranker: Reranker | None = None, rules: Rules | None = None, greedy: bool = False
+    ) -> None:
         self.model = model
         self.reranker = reranker
         self.rules = rules or Rules()
+        self.greedy = greedy
         self._admit = lru_cache(maxsize=100_000)(model.profile.admit)
 
     def normalize(
@@ -81,6 +84,7 @@ class Normalizer:
         request = Request(
             tag=0 if tag is None else tags.index(tag),
             wide=self.reranker is not None,
+            greedy=self.greedy,
             temperature=temperature,
             generator=torch.Generator(self.model.device).manual_seed(seed),
         )

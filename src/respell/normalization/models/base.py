@@ -32,6 +32,8 @@ class Request(NamedTuple):
     tag: int = 0
     wide: bool = False
     """Keep unlikely readings too, because a reranker will judge them."""
+    greedy: bool = False
+    """Search without a beam, as the check after each epoch does."""
     temperature: float = 0.0
     generator: torch.Generator | None = None
 
