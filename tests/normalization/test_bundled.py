@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import torch
 
 import respell
 from respell.commands.main import main
@@ -52,3 +53,17 @@ def test_a_long_line_without_spaces_is_normalized_throughout():
     (result,) = respell.load().normalize(["tûtta,giornâ," * 385])
     assert result.count("tutta") >= 380
     assert result.count(",") == 770
+
+
+def test_a_batch_on_each_core_gives_what_one_core_does():
+    lines = [" ".join(["Ûnn-a rondaninn-a"] * count) for count in range(1, 7)]
+    normalizer, threads = respell.load(), torch.get_num_threads()
+    results = []
+    for count in (3, 1):
+        torch.set_num_threads(count)
+        try:
+            results.append((normalizer.analyze(lines), normalizer.normalize(lines, temperature=2.0, seed=1)))
+            assert torch.get_num_threads() == count
+        finally:
+            torch.set_num_threads(threads)
+    assert results[0] == results[1]

@@ -217,3 +217,10 @@ def test_running_tokens_are_scored_from_tokens_or_from_lines(tmp_path, predicted
     )
     main(["evaluate", "data.running=true", *files])
     assert json.loads((tmp_path / "e/metrics.json").read_text())["test"]["wer"] == 100
+
+
+def test_scoring_a_file_loads_no_torch(toy_file, toy_pairs, tmp_path):
+    (tmp_path / "out.txt").write_text("".join(pair.target + "\n" for pair in toy_pairs))
+    code = "import sys; from respell.commands.main import main; main(); assert 'torch' not in sys.modules"
+    files = f"predictions={tmp_path / 'out.txt'}", f"references={toy_file}", f"out={tmp_path / 'e'}"
+    subprocess.run([sys.executable, "-c", code, "evaluate", *files], check=True)
