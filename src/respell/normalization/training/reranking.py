@@ -10,6 +10,9 @@ from respell.normalization.reranker import Reranker, checksums
 from respell.normalization.training.examples import masked_pairs, tidy_pairs
 from respell.text.pairs import Pair
 
+SEEN_SHARE_OF_TOKENS = 2.0
+"""With single tokens nothing else says which spelling is the usual one, and held-out tokens are too rare to show it."""
+
 
 def tuned_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Reranker:
     """One that knows the training pairs, with weights fitted on the validation pairs."""
@@ -20,6 +23,8 @@ def tuned_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
     reranker = Reranker.learn(_folded(model, _masked(model, splits.train)), mono, parent)
     valid = _masked(model, splits.valid)
     reranker.tune(_folded(model, valid), model.spell([pair.source for pair in valid], Request(wide=True)))
+    if model.profile.by_word:
+        reranker.weights["seen_share"] = max(reranker.weights["seen_share"], SEEN_SHARE_OF_TOKENS)
     return reranker
 
 
