@@ -15,37 +15,11 @@ from safetensors.numpy import load, save
 from respell.normalization.knowledge import Corpus, Memory, is_roman_numeral, lexicon_words
 from respell.normalization.models.base import Reading, Spelling
 from respell.normalization.ngrams import LINE_BREAK, ORDER, Level, NgramModel
+from respell.normalization.weights import PRIOR, Judged, fit_weights
 from respell.text.align import spaced_words, word_pieces
 from respell.text.folding import plain, skeleton, tidy
 from respell.text.pairs import Pair
 
-# Each feature's weight before validation data has a say.
-PRIOR = {
-    "model": 0.4,  # the model's log-probability
-    "target_ngrams": 0.28,  # log-probability in context, by the training targets
-    "mono_ngrams": 0.17,  # and by the monolingual text
-    "edit_ngrams": 0.25,  # log-probability of the edits, by the training pairs
-    "unproposed": -1.2,  # is not among the model's readings
-    "same_start": 0.6,  # as the model's best reading
-    "same_end": 0.3,
-    "length": 0.9,
-    "target_unknown": -2.7,  # has a word that the training targets lack
-    "target_frequency": 0.2,
-    "target_length": -0.33,  # its length, if the training targets have all its words
-    "mono_unknown": -2.6,
-    "mono_frequency": 0.2,
-    "mono_length": 0.17,
-    "seen": 0.7,  # the training data spells this word this way
-    "seen_share": 0.5,  # and how often, out of all its spellings
-    "akin": 1.8,  # the word is new, and one with its skeleton is spelled this way
-    "unchanged": 0.5,
-    "distance": 0.1,  # edits from the word
-    "skeleton_distance": -0.85,
-}
-PRIOR_STRENGTH = 30.0
-SCALE_STRENGTH = (
-    5.0  # the weights but the model's also move together, and more freely: a good model needs less help
-)
 SHORTLIST = 6  # beyond so many readings, only those that a lexicon knows are judged
 SEGMENTS_AT_ONCE = 200
 # A reading that the model did not propose scores this much under one that it did, for each edit of text or skeleton.
@@ -104,37 +78,14 @@ class Reranker:
             total = ranked[0][1] + math.log(sum(math.exp(score - ranked[0][1]) for _, score in ranked))
             spellings[segment][word] = [(text, score - total) for text, score in ranked]
 
-    def tune(self, pairs: Sequence[Pair], spellings: list[Spelling]) -> None:
+    def tune(self, pairs: Sequence[Pair], spellings: list[Spelling], fine_tuned: bool = False) -> None:
         """Fit the weights to validation pairs and the model's spellings of them; few pairs move them little."""
-        from scipy.optimize import minimize
-
         choices, features = self._choices([pair.source for pair in pairs], spellings)
         gold = [word_pieces(pair.source, pair.target) for pair in pairs]
-        right = np.array([text == gold[c.segment][c.word] for c in choices for text in c.texts], dtype=bool)
-        if not right.any():
-            return
-        owner = np.repeat(np.arange(len(choices)), [len(choice.texts) for choice in choices])
-        starts = np.flatnonzero(np.diff(owner, prepend=-1))
-        prior = np.array(list(PRIOR.values()))
-        strength = PRIOR_STRENGTH * np.where(
-            [name.endswith(("model", "ngrams", "length")) for name in PRIOR], 10, 1
-        )
-        together = prior * [name != "model" for name in PRIOR] / SCALE_STRENGTH**0.5
-        directions = np.column_stack([np.diag(strength**-0.5), together])
-
-        def objective(moves: np.ndarray) -> tuple[float, np.ndarray]:
-            scores = features @ (prior + directions @ moves)
-            odds = np.exp(scores - np.maximum.reduceat(scores, starts)[owner])
-            shares = odds / np.bincount(owner, odds)[owner]
-            hit = np.bincount(owner, shares * right)
-            # The floor keeps a wrong reference, or one that no reading matches, from pulling at the weights.
-            pull = (shares * (right - hit[owner])) / (hit[owner] + 0.01)
-            return -np.log(hit + 0.01).sum() + moves @ moves / 2, moves - pull @ features @ directions
-
-        fitted = (
-            prior + directions @ minimize(objective, np.zeros(len(prior) + 1), jac=True, method="L-BFGS-B").x
-        )
-        self.weights = dict(zip(PRIOR, fitted.round(4).tolist(), strict=True))
+        errors = [Levenshtein.distance(text, gold[c.segment][c.word]) for c in choices for text in c.texts]
+        if 0 in errors:
+            sizes = np.array([len(choice.texts) for choice in choices])
+            self.weights = fit_weights(Judged(features, np.array(errors), sizes), fine_tuned)
 
     def _choices(self, segments: Sequence[str], spellings: list[Spelling]) -> tuple[list[Choice], np.ndarray]:
         """The words with more than one reading, and [all their readings, features] in PRIOR's order."""

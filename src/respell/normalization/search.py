@@ -13,7 +13,7 @@ from torch import Tensor
 from respell.normalization.models.base import Reading, Request, Spelling
 from respell.text.align import spaced_words
 
-DRAFT = 7
+DRAFT = 5
 """How many tokens of the source are checked at once, as a guess at what comes next."""
 DRIFT = 8  # how far the source and the output may differ in length for the guess to be a good one
 
@@ -83,7 +83,12 @@ def beam_search(
         chosen = (
             sample(scores, request) if request.temperature else scores.topk(min(beam, scores.shape[2]))[1]
         )
-        ids, steps = chosen.tolist(), scores.gather(2, chosen).tolist()
+        # Flat lists: nested ones would keep the garbage collector busy.
+        ids, steps, width = (
+            chosen.flatten().tolist(),
+            scores.gather(2, chosen).flatten().tolist(),
+            chosen.shape[2],
+        )
         beams: dict[int, Seated] = {}
         for row, hypothesis in enumerate(live):
             beams.setdefault(hypothesis.source, []).append((row, hypothesis))
@@ -91,10 +96,11 @@ def beam_search(
         for source, own in beams.items():
             for ahead in range(DRAFT + 1):
                 options = [
-                    (parent.score + step, parent, token, step, row)
+                    (parent.score + steps[index], parent, ids[index], steps[index], row)
                     for row, parent in own
-                    for token, step in zip(ids[row][ahead], steps[row][ahead], strict=True)
-                    if step >= steps[row][ahead][0] - margin
+                    for best in [(row * (DRAFT + 1) + ahead) * width]
+                    for index in range(best, best + width)
+                    if steps[index] >= steps[best] - margin
                 ]
                 own = _extend(options, finished[source], beam, margin, end, limits[source])
                 if not own or ahead == DRAFT or any(h.tokens[-1] != drafts[row][ahead] for row, h in own):

@@ -108,11 +108,17 @@ class Transformer(Model):
     def embed(self, tokens: Tensor, places: Tensor) -> Tensor:
         return self.embedding(tokens) * self.settings.width**0.5 + self.positions[places]
 
+    def enter(self, states: Tensor) -> Tensor:
+        """Outside training, states keep the products' precision, which spares two conversions in each block."""
+        if self.training or not torch.is_autocast_enabled(states.device.type):
+            return self.dropout(states)
+        return states.to(torch.get_autocast_dtype(states.device.type))
+
     def read(self, source: Tensor, tag: Tensor) -> tuple[Tensor, list[Memory]]:
         """Encode [batch, length] ids: the states, and each decoder layer's keys and values of them."""
         places = _places(source)
         bias = _padding(source) - self.slopes * _offsets(places, source.shape[1]).abs()
-        states = self.dropout(self.embed(source, places) + self.tags(tag)[:, None])
+        states = self.enter(self.embed(source, places) + self.tags(tag)[:, None])
         for layer in self.encoder_layers:
             states = layer(states, bias)
         states = self.encoder_norm(states)
@@ -136,7 +142,7 @@ class Transformer(Model):
         own_bias = (self.slopes * ahead).masked_fill(ahead > 0, BLOCKED)
         # The two sides drift apart as letters come and go, so distance costs less here.
         cross_bias = _padding(source) - 0.5 * self.slopes * _offsets(places, source.shape[1]).abs()
-        states = self.dropout(self.embed(tokens, places))
+        states = self.enter(self.embed(tokens, places))
         for depth, layer in enumerate(self.decoder_layers):
             cache = (caches[depth], places) if caches else None
             states = layer(states, own_bias, (memories[depth], cross_bias), cache)

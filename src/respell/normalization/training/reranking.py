@@ -22,7 +22,8 @@ def tuned_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
         mono, parent = mono or parent.corpora.get("mono"), None
     reranker = Reranker.learn(_folded(model, _masked(model, splits.train)), mono, parent)
     valid = _masked(model, splits.valid)
-    reranker.tune(_folded(model, valid), model.spell([pair.source for pair in valid], Request(wide=True)))
+    spellings = model.spell([pair.source for pair in valid], Request(wide=True))
+    reranker.tune(_folded(model, valid), spellings, fine_tuned=start is not None)
     if model.profile.by_word:
         reranker.weights["seen_share"] = max(reranker.weights["seen_share"], SEEN_SHARE_OF_TOKENS)
     return reranker

@@ -1,0 +1,113 @@
+"""The reranker's weights: what they are before validation data has a say, and how it moves them."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+PRIOR = {
+    "model": 0.4,  # the model's log-probability
+    "target_ngrams": 0.28,  # log-probability in context, by the training targets
+    "mono_ngrams": 0.17,  # and by the monolingual text
+    "edit_ngrams": 0.25,  # log-probability of the edits, by the training pairs
+    "unproposed": -1.2,  # is not among the model's readings
+    "same_start": 0.6,  # as the model's best reading
+    "same_end": 0.3,
+    "length": 0.9,
+    "target_unknown": -2.7,  # has a word that the training targets lack
+    "target_frequency": 0.2,
+    "target_length": -0.33,  # its length, if the training targets have all its words
+    "mono_unknown": -2.6,
+    "mono_frequency": 0.2,
+    "mono_length": 0.17,
+    "seen": 0.7,  # the training data spells this word this way
+    "seen_share": 0.5,  # and how often, out of all its spellings
+    "akin": 1.8,  # the word is new, and one with its skeleton is spelled this way
+    "unchanged": 0.5,
+    "distance": 0.1,  # edits from the word
+    "skeleton_distance": -0.85,
+}
+# Trusts the model more and similar words less. The features that it does not name stay off.
+CAUTIOUS = {
+    "model": 0.45,
+    "target_ngrams": 0.15,
+    "mono_ngrams": 0.3,
+    "edit_ngrams": 0.25,
+    "unproposed": -3.0,
+    "length": 0.8,
+    "target_unknown": -1.0,
+    "target_frequency": 0.0,
+    "mono_unknown": -2.5,
+    "mono_frequency": 0.4,
+    "seen": 0.5,
+    "seen_share": 2.0,
+    "unchanged": 0.8,
+}
+FEWEST_TO_CHOOSE = 500  # words in doubt; with fewer, chance would choose the prior
+FOLDS = 5
+FLOOR = 0.01  # keeps a wrong reference, or one that no reading matches, from pulling at the weights
+
+
+class Prior(NamedTuple):
+    centre: np.ndarray  # [features]
+    directions: np.ndarray  # [features, ways to move], each one standard deviation long
+
+    @classmethod
+    def around(cls, weights: dict[str, float], spread: float, scale_spread: float) -> Self:
+        """All weights but the model's may also grow or shrink together: a good model needs less help."""
+        centre = np.array([weights.get(name, 0.0) for name in PRIOR])
+        wide_range = ("model", "ngrams", "_length")
+        own = [spread * (name in weights) / (3 if name.endswith(wide_range) else 1) for name in PRIOR]
+        together = scale_spread * centre * [name != "model" for name in PRIOR]
+        return cls(centre, np.column_stack([np.diag(own), together]))
+
+
+class Judged(NamedTuple):
+    """The readings of validation words, word by word."""
+
+    features: np.ndarray  # [readings, features]
+    errors: np.ndarray  # [readings], in characters
+    sizes: np.ndarray  # [words], how many readings each has
+
+    def only(self, words: np.ndarray) -> "Judged":
+        readings = words.repeat(self.sizes)
+        return Judged(self.features[readings], self.errors[readings], self.sizes[words])
+
+    def over_word(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+        """For each reading, the result of the operation on the values of all its word's readings."""
+        return operation.reduceat(values, self.sizes.cumsum() - self.sizes).repeat(self.sizes)
+
+    def fit(self, prior: Prior) -> np.ndarray:
+        from scipy.optimize import minimize
+
+        right = self.errors == 0
+
+        def objective(moves: np.ndarray) -> tuple[float, np.ndarray]:
+            scores = self.features @ (prior.centre + prior.directions @ moves)
+            odds = np.exp(scores - self.over_word(np.maximum, scores))
+            shares = odds / self.over_word(np.add, odds)
+            hit = self.over_word(np.add, shares * right)
+            pull = shares * (right - hit) / (hit + FLOOR)
+            loss = -np.log(hit[self.sizes.cumsum() - 1] + FLOOR).sum()
+            return loss + moves @ moves / 2, moves - pull @ self.features @ prior.directions
+
+        start = np.zeros(prior.directions.shape[1])
+        return prior.centre + prior.directions @ minimize(objective, start, jac=True, method="L-BFGS-B").x
+
+    def crossed_errors(self, prior: Prior) -> int:
+        """The errors left in each stretch of words by the weights fitted on the others."""
+        folds, total = np.arange(len(self.sizes)) * FOLDS // len(self.sizes), 0
+        for fold in range(FOLDS):
+            held = self.only(folds == fold)
+            scores = held.features @ self.only(folds != fold).fit(prior)
+            total += held.errors[scores == held.over_word(np.maximum, scores)].sum()
+        return int(total)
+
+
+def fit_weights(judged: Judged, fine_tuned: bool) -> dict[str, float]:
+    """A model that had little data needs the bold prior. For others, it has to do better than chance would."""
+    bold, cautious = Prior.around(PRIOR, 0.18, 0.45), Prior.around(CAUTIOUS, 0.5, 0.0)
+    prior = cautious if fine_tuned else bold
+    if len(judged.sizes) >= FEWEST_TO_CHOOSE:
+        errors = judged.crossed_errors(cautious)
+        prior = bold if judged.crossed_errors(bold) < errors - errors**0.5 else cautious
+    return dict(zip(PRIOR, judged.fit(prior).round(4).tolist(), strict=True))
