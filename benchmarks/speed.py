@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from omegaconf import OmegaConf
@@ -124,19 +125,29 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--transformer", required=True, metavar="RUN")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument(
+        "--rounds", type=int, default=1, help="take turns this often, and print the median round"
+    )
+    parser.add_argument("--first", type=int, metavar="N", help="make only the first N comparisons")
     arguments = parser.parse_args()
-    results: dict[str, tuple[float, float]] = {}
     print("| respell | Characters/s | MB | Peer | Characters/s | MB | Ratio |\n|---|--:|--:|---|--:|--:|--:|")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        for title, ours, peer_title, peer in COMPARISONS:
-            for contender in {ours, peer} - set(results):
-                results[contender] = pool.submit(
-                    measure, contender, arguments.transformer, arguments.threads
-                ).result()
-            cells = [f"{value:,.0f}" for value in (*results[ours], *results[peer])]
-            ratio = results[ours][0] / results[peer][0]
+        for title, ours, peer_title, peer in COMPARISONS[: arguments.first]:
+            contenders = [ours, peer] * arguments.rounds
+            results = list(
+                pool.map(
+                    partial(measure, transformer=arguments.transformer, threads=arguments.threads), contenders
+                )
+            )
+            rounds = sorted((a[0] / b[0], *a, *b) for a, b in zip(results[::2], results[1::2], strict=True))
+            ratio, *values = rounds[(len(rounds) - 1) // 2]
+            cells = [f"{value:,.0f}" for value in values]
+            spread = f" ({rounds[0][0]:.1f} to {rounds[-1][0]:.1f})" * (len(rounds) > 1)
             print(
-                "|", " | ".join([title, *cells[:2], peer_title, *cells[2:], f"{ratio:.1f}"]), "|", flush=True
+                "|",
+                " | ".join([title, *cells[:2], peer_title, *cells[2:], f"{ratio:.1f}{spread}"]),
+                "|",
+                flush=True,
             )
     seconds, torch_seconds = start_up()
     print(f"\nOne line, whole process: {seconds:.2f} s, {seconds / torch_seconds:.2f} times `import torch`.")
