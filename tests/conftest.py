@@ -15,7 +15,7 @@ TINY = {
     "model.schedule.learning_rate=0.02 model.schedule.warmup_steps=10",
     "transformer_small": "model=transformer_small model.network.width=48 model.network.feed_forward=96 "
     "model.network.encoder_layers=1 model.network.decoder_layers=1 model.network.dropout=0.0 "
-    "model.schedule.epochs=16 model.schedule.learning_rate=0.01 model.schedule.warmup_steps=30",
+    "model.schedule.epochs=26 model.schedule.learning_rate=0.01 model.schedule.warmup_steps=30",
     "transformer": "model=transformer model.network.width=16 model.network.feed_forward=16 "
     "model.network.encoder_layers=1 model.network.decoder_layers=1 trainer.max_epochs=1",
 }

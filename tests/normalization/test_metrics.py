@@ -5,6 +5,7 @@ import pytest
 from respell.commands.main import main
 from respell.normalization.metrics import ErrorRates
 from respell.text.files import read_lines
+from respell.text.pairs import write_pairs
 from respell.text.scores import confusions
 
 
@@ -84,6 +85,11 @@ def test_evaluate_refuses_unequal_line_counts(tmp_path):
         )
 
 
-def test_evaluate_repeats_the_figures_of_training(toy_model, toy_file, tmp_path):
-    main(["evaluate", f"checkpoint={toy_model}", f"data.train={toy_file}", f"out={tmp_path}"])
-    assert (tmp_path / "metrics.json").read_text() == (toy_model.parent / "metrics.json").read_text()
+@pytest.mark.parametrize("setting", ["model.rerank=false", "data.valid=VALID"])
+def test_evaluate_repeats_the_figures_of_training(train, toy_file, toy_pairs, tmp_path, setting):
+    write_pairs(tmp_path / "valid.tsv", toy_pairs[:30])
+    setting = setting.replace("VALID", str(tmp_path / "valid.tsv"))
+    expected = train(tmp_path / "run", setting)
+    data = [f"data.train={toy_file}", *([setting] if setting.startswith("data") else [])]
+    main(["evaluate", f"checkpoint={tmp_path / 'run'}", *data, f"out={tmp_path / 'scores'}"])
+    assert json.loads((tmp_path / "scores/metrics.json").read_text()) == expected
