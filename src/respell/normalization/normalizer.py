@@ -1,8 +1,10 @@
 """The one layer between users' text and any model. It is why nothing is lost."""
 
+import gc
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -89,12 +91,13 @@ class Normalizer:
             generator=torch.Generator(self.model.device).manual_seed(seed),
         )
         for chunk in _chunks(lines):
-            runs = [self._runs(line) for line in chunk]
-            distinct = list({segment: None for line in runs for run in line for segment, _ in run.segments})
-            spellings = self.model.spell(distinct, request)
-            if self.reranker:
-                spellings = self.reranker.rerank([self.model.profile.fold(s) for s in distinct], spellings)
-            found = dict(zip(distinct, spellings, strict=True))
+            with _uncollected():
+                runs = [self._runs(line) for line in chunk]
+                distinct = list({text: None for line in runs for run in line for text, _ in run.segments})
+                spellings = self.model.spell(distinct, request)
+                if self.reranker:
+                    spellings = self.reranker.rerank(list(map(self.model.profile.fold, distinct)), spellings)
+                found = dict(zip(distinct, spellings, strict=True))
             for line, own in zip(chunk, runs, strict=True):
                 yield line, own, iter([found[segment] for run in own for segment, _ in run.segments])
 
@@ -165,6 +168,18 @@ class Normalizer:
                     yield count, _combine(group)
                     group, count = [], 0
         yield count + 1, _combine(group)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Readings are many and hold no cycles. They would set off searches of all torch's objects, stalling each core."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _is_shouting(segment: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
+from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
@@ -37,6 +38,9 @@ class Hypothesis(NamedTuple):
     tokens: tuple[int, ...] = ()
     steps: tuple[float, ...] = ()
     """Each token's log-probability."""
+
+    def followed_by(self, tokens: Sequence[int], steps: Sequence[float]) -> "Hypothesis":
+        return Hypothesis(self.source, sum(steps, self.score), (*self.tokens, *tokens), (*self.steps, *steps))
 
 
 Seated = list[tuple[int, Hypothesis]]
@@ -71,52 +75,61 @@ def beam_search(
     """
     start, end = ends
     beam = 1 if request.greedy or request.temperature else beam
-    texts = ["".join(map(chr, source)) for source in sources]
+    drafters = [Drafter(source, end) for source in sources]
     live = [Hypothesis(source, 0.0) for source in range(len(sources))]
     finished: list[list[Hypothesis]] = [[] for _ in sources]
     while live:
-        drafts = [_draft(texts[h.source], h.tokens, end) for h in live]
-        scores = decoder.step(
-            [[h.tokens[-1] if h.tokens else start, *draft] for h, draft in zip(live, drafts, strict=True)],
-            [len(h.tokens) for h in live],
-        )
+        inputs = [[h.tokens[-1] if h.tokens else start, *drafters[h.source].after(h.tokens)] for h in live]
+        scores = decoder.step(inputs, [len(h.tokens) for h in live])
         chosen = (
             sample(scores, request) if request.temperature else scores.topk(min(beam, scores.shape[2]))[1]
         )
-        # Flat lists: nested ones would keep the garbage collector busy.
-        ids, steps, width = (
-            chosen.flatten().tolist(),
-            scores.gather(2, chosen).flatten().tolist(),
-            chosen.shape[2],
-        )
+        # Both are [rows, DRAFT + 1, choices], the best first.
+        ids, steps = chosen.cpu().numpy(), scores.gather(2, chosen).cpu().numpy()
+        drafts = np.array(inputs)[:, 1:]
+        unrivalled = (steps[:, :-1, 1:] < steps[:, :-1, :1] - margin).all(2)
+        sure = (unrivalled & (ids[:, :-1, 0] == drafts) & (drafts != end)).cumprod(1).sum(1).tolist()
         beams: dict[int, Seated] = {}
         for row, hypothesis in enumerate(live):
             beams.setdefault(hypothesis.source, []).append((row, hypothesis))
         children: Seated = []
         for source, own in beams.items():
-            for ahead in range(DRAFT + 1):
+            # As far as a lone hypothesis has just one way to go on, there is nothing to choose.
+            (row, lone), known = own[0], 0
+            if len(own) == 1 and (known := min(sure[row], limits[source] - len(lone.tokens) - 1)):
+                own = [(row, lone.followed_by(inputs[row][1 : known + 1], steps[row, :known, 0].tolist()))]
+            for ahead in range(known, DRAFT + 1):
                 options = [
-                    (parent.score + steps[index], parent, ids[index], steps[index], row)
+                    (parent.score + step, parent, token, step, row)
                     for row, parent in own
-                    for best in [(row * (DRAFT + 1) + ahead) * width]
-                    for index in range(best, best + width)
-                    if steps[index] >= steps[best] - margin
+                    for choices in [steps[row, ahead].tolist()]
+                    for token, step in zip(ids[row, ahead].tolist(), choices, strict=True)
+                    if step >= choices[0] - margin
                 ]
                 own = _extend(options, finished[source], beam, margin, end, limits[source])
-                if not own or ahead == DRAFT or any(h.tokens[-1] != drafts[row][ahead] for row, h in own):
+                if not own or ahead == DRAFT or any(h.tokens[-1] != inputs[row][ahead + 1] for row, h in own):
                     break
             children += own
         live = _seat(children, decoder)
     return [sorted(done, key=lambda h: -h.score / len(h.tokens)) for done in finished]
 
 
-def _draft(source: str, tokens: Sequence[int], end: int) -> list[int]:
-    """The tokens of the source, one to a character, after the beginning that is most like what has been written."""
-    written = "".join(map(chr, tokens))
-    middle = min(len(written), len(source))
-    places = range(middle + DRIFT, max(middle - DRIFT, 0) - 1, -1)
-    place = min(places, key=lambda place: Levenshtein.distance(written, source[:place]))
-    return list(map(ord, source[place : place + DRAFT].ljust(DRAFT, chr(end))))
+class Drafter:
+    """Guesses how the output for one source goes on. Tokens are held as characters, to compare them quickly."""
+
+    def __init__(self, source: Sequence[int], end: int) -> None:
+        text = "".join(map(chr, source))
+        self.tokens = [*source, *[end] * DRAFT]
+        self.beginnings = [text[:place] for place in range(len(text) + 1)]
+
+    def after(self, written: Sequence[int]) -> list[int]:
+        """The source's tokens after its beginning that is most like what has been written; of equals, the longest."""
+        middle = min(len(written), len(self.beginnings) - 1)
+        near = self.beginnings[max(middle - DRIFT, 0) : middle + DRIFT + 1]
+        beginning, *_ = process.extractOne(
+            "".join(map(chr, written)), near[::-1], scorer=Levenshtein.distance
+        )
+        return self.tokens[len(beginning) : len(beginning) + DRAFT]
 
 
 def _extend(
@@ -136,7 +149,7 @@ def _extend(
     for score, parent, token, step, row in options[: beam - len(done)]:
         if score < floor:
             break
-        child = Hypothesis(parent.source, score, (*parent.tokens, token), (*parent.steps, step))
+        child = parent.followed_by([token], [step])
         if token == end or len(child.tokens) >= limit:
             done.append(child)
         else:

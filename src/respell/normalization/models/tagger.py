@@ -14,7 +14,7 @@ from torch.nn import functional
 from respell.errors import require
 from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, Spelling
 from respell.normalization.models.batches import PAD
-from respell.normalization.models.layers import Dropout
+from respell.normalization.models.layers import Dropout, in_product_precision
 from respell.normalization.profile import PLACEHOLDER, Profile
 from respell.normalization.search import likeliest_edits, sample
 from respell.text.align import LearnedAligner
@@ -70,9 +70,7 @@ class Network(nn.Module):
         hidden = functional.embedding(source, self.features(features).sum(1))
         if self.training and self.character_dropout:
             hidden = hidden * (torch.rand_like(hidden[..., :1]) >= self.character_dropout)
-        hidden = hidden + self.tags(tag)[:, None]
-        if torch.is_autocast_enabled(source.device.type):
-            hidden = hidden.to(torch.get_autocast_dtype(source.device.type))
+        hidden = in_product_precision(hidden + self.tags(tag)[:, None])
         for depth, layer in enumerate(self.layers):
             update, _ = layer(self.dropout(hidden))
             hidden = hidden + update if depth else update

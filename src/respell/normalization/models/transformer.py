@@ -13,7 +13,7 @@ from torch.nn import functional
 from respell.errors import require
 from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, Spelling
 from respell.normalization.models.batches import PAD
-from respell.normalization.models.layers import Dropout
+from respell.normalization.models.layers import Dropout, in_product_precision
 from respell.normalization.models.transformer_layers import Layer, Memory, sinusoids
 from respell.normalization.profile import PLACEHOLDER, Profile
 from respell.normalization.search import Hypothesis, beam_search
@@ -22,8 +22,8 @@ from respell.text.align import word_pieces
 from respell.text.folding import tidy
 from respell.text.pairs import Pair
 
-BLOCKED = -1e4
-BLOCK = 16  # caches grow by whole vectors of zeros, which change no sum's rounding
+UNSEEN = -1e4  # added to the logits of what may not be attended to
+STRIDE = 16  # caches grow by whole vectors of zeros, which change no sum's rounding
 
 
 @dataclass
@@ -110,9 +110,7 @@ class Transformer(Model):
 
     def enter(self, states: Tensor) -> Tensor:
         """Outside training, states keep the products' precision, which spares two conversions in each block."""
-        if self.training or not torch.is_autocast_enabled(states.device.type):
-            return self.dropout(states)
-        return states.to(torch.get_autocast_dtype(states.device.type))
+        return self.dropout(states) if self.training else in_product_precision(states)
 
     def read(self, source: Tensor, tag: Tensor) -> tuple[Tensor, list[Memory]]:
         """Encode [batch, length] ids: the states, and each decoder layer's keys and values of them."""
@@ -139,7 +137,7 @@ class Transformer(Model):
         """
         places = _places(tokens) + firsts
         ahead = _offsets(places, caches[0][0].shape[2] if caches else tokens.shape[1])
-        own_bias = (self.slopes * ahead).masked_fill(ahead > 0, BLOCKED)
+        own_bias = (self.slopes * ahead).masked_fill(ahead > 0, UNSEEN)
         # The two sides drift apart as letters come and go, so distance costs less here.
         cross_bias = _padding(source) - 0.5 * self.slopes * _offsets(places, source.shape[1]).abs()
         states = self.enter(self.embed(tokens, places))
@@ -169,7 +167,7 @@ class Transformer(Model):
 
     def search_length(self, length: int) -> int:
         """Few lengths make few steps. And below this one, a lone row would take a kernel that rounds otherwise."""
-        return -(-length // BLOCK) * BLOCK
+        return -(-length // STRIDE) * STRIDE
 
     def spell_batch(self, segments: list[str], source: Tensor, request: Request) -> list[Spelling]:
         sources = [[token for token in row if token != PAD] for row in source.tolist()]
@@ -197,7 +195,7 @@ class Transformer(Model):
 
 
 def _padding(source: Tensor) -> Tensor:
-    return (source == PAD)[:, None, None] * BLOCKED
+    return (source == PAD)[:, None, None] * UNSEEN
 
 
 def _places(tokens: Tensor) -> Tensor:
@@ -222,7 +220,7 @@ class CachedDecoder:
     def step(self, tokens: list[list[int]], firsts: list[int]) -> Tensor:
         rows, missing = len(tokens), max(firsts) + len(tokens[0]) - self.written[0].shape[2]
         if missing > 0:
-            self.written = [functional.pad(part[:rows], (0, 0, 0, BLOCK)) for part in self.written]
+            self.written = [functional.pad(part[:rows], (0, 0, 0, STRIDE)) for part in self.written]
         source, encoded, *parts = (tensor[:rows] for tensor in self.fixed)
         caches = _memories([part[:rows] for part in self.written])
         scores = self.model.write(

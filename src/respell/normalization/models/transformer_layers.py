@@ -40,7 +40,8 @@ class Attention(nn.Module):
         bias = bias.to(query.dtype)
         if query.device.type == "cpu":
             # On lines this short, the CPU's fused kernel is several times slower than plain products.
-            mixed = (query * query.shape[-1] ** -0.5 @ keys.transpose(2, 3) + bias).softmax(-1) @ values
+            logits = (query.contiguous().mul_(query.shape[-1] ** -0.5) @ keys.transpose(2, 3)).add_(bias)
+            mixed = logits.float().softmax(-1).to(values.dtype) @ values
         else:
             mixed = functional.scaled_dot_product_attention(query, keys, values, attn_mask=bias)
         return self.output(mixed.transpose(1, 2).flatten(2))
