@@ -10,7 +10,7 @@ from omegaconf import OmegaConf
 
 import respell
 from respell.commands.launch import CONF
-from respell.normalization.data.splits import DataSettings, is_usable, read_splits
+from respell.normalization.data.splits import DataSettings, is_usable, read_parts
 from respell.text.align import word_pieces
 from respell.text.folding import tidy
 
@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("model", nargs="?")
     parser.add_argument("--part", choices=["valid", "test"], default="test")
     arguments = parser.parse_args()
-    splits = read_splits(DataSettings("ligurian", OmegaConf.load(CONF / "data" / "ligurian.yaml").url))
+    splits = read_parts(DataSettings("ligurian", OmegaConf.load(CONF / "data" / "ligurian.yaml").url))
     pairs = list(filter(is_usable, getattr(splits, arguments.part)))
     words = []
     for pair, line in zip(

@@ -16,14 +16,14 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache
 from pathlib import Path
 
 from omegaconf import OmegaConf
 
 import respell
 from respell.commands.launch import CONF
-from respell.normalization.data.splits import DataSettings, read_splits
+from respell.normalization.data.splits import DataSettings, read_parts
 from respell.text.pairs import Pair, write_pairs
 
 COMPARISONS = [
@@ -38,7 +38,7 @@ COMPARISONS = [
 
 def short_pairs(parts: str) -> list[Pair]:
     """Distinct Ligurian lines of up to 100 characters, in a fixed random order."""
-    splits = read_splits(DataSettings("ligurian", OmegaConf.load(CONF / "data" / "ligurian.yaml").url))
+    splits = read_parts(DataSettings("ligurian", OmegaConf.load(CONF / "data" / "ligurian.yaml").url))
     pairs = [pair for part in parts.split() for pair in getattr(splits, part)]
     distinct = list({pair.source: pair for pair in pairs if len(pair.source) <= 100 and pair.target}.values())
     return random.Random(0).sample(distinct, len(distinct))
@@ -132,14 +132,14 @@ def main() -> None:
     arguments = parser.parse_args()
     print("| respell | Characters/s | MB | Peer | Characters/s | MB | Ratio |\n|---|--:|--:|---|--:|--:|--:|")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+
+        @cache
+        def result(contender: str, turn: int) -> tuple[float, float]:
+            return pool.submit(measure, contender, arguments.transformer, arguments.threads).result()
+
         for title, ours, peer_title, peer in COMPARISONS[: arguments.first]:
-            contenders = [ours, peer] * arguments.rounds
-            results = list(
-                pool.map(
-                    partial(measure, transformer=arguments.transformer, threads=arguments.threads), contenders
-                )
-            )
-            rounds = sorted((a[0] / b[0], *a, *b) for a, b in zip(results[::2], results[1::2], strict=True))
+            turns = [(result(ours, turn), result(peer, turn)) for turn in range(arguments.rounds)]
+            rounds = sorted((a[0] / b[0], *a, *b) for a, b in turns)
             ratio, *values = rounds[(len(rounds) - 1) // 2]
             cells = [f"{value:,.0f}" for value in values]
             spread = f" ({rounds[0][0]:.1f} to {rounds[-1][0]:.1f})" * (len(rounds) > 1)

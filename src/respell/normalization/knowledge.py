@@ -3,8 +3,9 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from respell.text.folding import plain, skeleton
 from respell.text.pairs import Pair
 
 LONGEST_WORD = 30
+Entry = TypeVar("Entry")
 _WORD = re.compile(r"[^\s!-,./:-@\[-`{-~«»‐-‧\ufffd]+")
 _NUMERAL = re.compile(r"m{0,4}(c[md]|d?c{0,4})(x[cl]|l?x{0,4})(i[xv]|v?i{0,4}j?)")
 
@@ -29,12 +31,26 @@ def lexicon_words(text: str) -> list[str]:
     return _WORD.findall(plain(text))
 
 
-class Corpus:
+class Words(Generic[Entry]):
+    """Words with what is known of each, and an n-gram model."""
+
+    def __init__(self, ngrams: NgramModel, words: dict[str, Entry]) -> None:
+        self.ngrams = ngrams
+        self.words = words
+
+    @cached_property
+    def _by_skeleton(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for word, key in zip(self.words, skeleton("\n".join(self.words)).split("\n"), strict=False):
+            groups.setdefault(key, []).append(word)
+        return groups
+
+
+class Corpus(Words[int]):
     """A character n-gram model and a lexicon of some text in the target spelling."""
 
     def __init__(self, ngrams: NgramModel, words: dict[str, int]) -> None:
-        self.ngrams = ngrams
-        self.words = words
+        super().__init__(ngrams, words)
         self.neighbours = lru_cache(maxsize=50_000)(self._neighbours)
 
     @classmethod
@@ -44,10 +60,6 @@ class Corpus:
     def frequency(self, words: Sequence[str]) -> int:
         """How often the rarest of the words occurs."""
         return min(self.words.get(word, 0) for word in words)
-
-    @cached_property
-    def _by_skeleton(self) -> dict[str, list[str]]:
-        return _by_skeleton(self.words)
 
     @cached_property
     def _letters(self) -> list[str]:
@@ -74,22 +86,15 @@ class Corpus:
         ]
 
 
-def _by_skeleton(words: Collection[str]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for word, key in zip(words, skeleton("\n".join(words)).split("\n"), strict=False):
-        groups.setdefault(key, []).append(word)
-    return groups
-
-
-class Memory:
+class Memory(Words[dict[str, int]]):
     """Each training word's spellings with their counts, and an n-gram model of the edits in them.
 
     Spellings are pieces: they end in a space unless they join the next word.
     """
 
     def __init__(self, ngrams: NgramModel, words: dict[str, dict[str, int]]) -> None:
-        self.ngrams = ngrams
-        self.words = words
+        super().__init__(ngrams, words)
+        self.akin = lru_cache(maxsize=50_000)(self._akin)
 
     @classmethod
     def learn(cls, pairs: Sequence[Pair], inherited: dict[str, dict[str, int]]) -> "Memory":
@@ -103,11 +108,7 @@ class Memory:
         edits = [_edits(word, piece) for word, spellings in known.items() for piece in spellings]
         return cls(NgramModel.train(edits), known)
 
-    @cached_property
-    def _by_skeleton(self) -> dict[str, list[str]]:
-        return _by_skeleton(self.words)
-
-    def akin(self, word: str) -> list[str]:
+    def _akin(self, word: str) -> list[str]:
         """The spellings of the training words that have this word's skeleton."""
         return [piece for other in self._by_skeleton.get(skeleton(word), ()) for piece in self.words[other]]
 

@@ -17,7 +17,7 @@ from respell.normalization.models.base import Reading, Spelling
 from respell.normalization.ngrams import LINE_BREAK, ORDER, Level, NgramModel
 from respell.normalization.weights import PRIOR, Judged, fit_weights
 from respell.text.align import spaced_words, word_pieces
-from respell.text.folding import plain, skeleton, tidy
+from respell.text.folding import skeleton
 from respell.text.pairs import Pair
 
 SHORTLIST = 6  # beyond so many readings, only those that a lexicon knows are judged
@@ -50,10 +50,8 @@ class Reranker:
     def learn(
         cls, pairs: Sequence[Pair], mono: Corpus | None, parent: "Reranker | None" = None
     ) -> "Reranker":
-        """Learn from training pairs in the model's letter case, and keep what a fine-tuned model's parent knew."""
+        """Learn from training pairs in the model's letter case, and keep the words that a parent model saw."""
         memory = Memory.learn(pairs, parent.memory.words if parent else {})
-        if parent and not mono:
-            mono = parent.corpora.get("mono") or parent.corpora["target"]
         target = Corpus.learn([pair.target for pair in dict.fromkeys(pairs)])
         return cls({"target": target} | ({"mono": mono} if mono else {}), memory, dict(PRIOR))
 
@@ -78,14 +76,21 @@ class Reranker:
             total = ranked[0][1] + math.log(sum(math.exp(score - ranked[0][1]) for _, score in ranked))
             spellings[segment][word] = [(text, score - total) for text, score in ranked]
 
-    def tune(self, pairs: Sequence[Pair], spellings: list[Spelling], fine_tuned: bool = False) -> None:
+    def tune(
+        self,
+        pairs: Sequence[Pair],
+        spellings: list[Spelling],
+        fine_tuned: bool = False,
+        by_word: bool = False,
+    ) -> None:
         """Fit the weights to validation pairs and the model's spellings of them; few pairs move them little."""
         choices, features = self._choices([pair.source for pair in pairs], spellings)
         gold = [word_pieces(pair.source, pair.target) for pair in pairs]
         errors = [Levenshtein.distance(text, gold[c.segment][c.word]) for c in choices for text in c.texts]
         if 0 in errors:
             sizes = np.array([len(choice.texts) for choice in choices])
-            self.weights = fit_weights(Judged(features, np.array(errors), sizes), fine_tuned)
+            words = sum(sum(counts.values()) for counts in self.memory.words.values())
+            self.weights = fit_weights(Judged(features, np.array(errors), sizes), words, fine_tuned, by_word)
 
     def _choices(self, segments: Sequence[str], spellings: list[Spelling]) -> tuple[list[Choice], np.ndarray]:
         """The words with more than one reading, and [all their readings, features] in PRIOR's order."""
@@ -183,7 +188,7 @@ class Reranker:
 
 
 def checksums(pairs: Sequence[Pair]) -> list[int]:
-    return [zlib.crc32(plain(tidy(pair.source)).encode(errors="replace")) for pair in pairs]
+    return [zlib.crc32(pair.key.encode(errors="replace")) for pair in pairs]
 
 
 _skeleton = lru_cache(maxsize=100_000)(skeleton)

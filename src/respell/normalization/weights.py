@@ -43,6 +43,7 @@ CAUTIOUS = {
     "unchanged": 0.8,
 }
 FEWEST_TO_CHOOSE = 500  # words in doubt; with fewer, chance would choose the prior
+FEWEST_TO_TRUST = 2_000  # training words; a network that had fewer is too sure of itself on new text
 FOLDS = 5
 FLOOR = 0.01  # keeps a wrong reference, or one that no reading matches, from pulling at the weights
 
@@ -103,9 +104,14 @@ class Judged(NamedTuple):
         return int(total)
 
 
-def fit_weights(judged: Judged, fine_tuned: bool) -> dict[str, float]:
+def fit_weights(judged: Judged, training_words: int, fine_tuned: bool, by_word: bool) -> dict[str, float]:
     """A model that had little data needs the bold prior. For others, it has to do better than chance would."""
-    bold, cautious = Prior.around(PRIOR, 0.18, 0.45), Prior.around(CAUTIOUS, 0.5, 0.0)
+    # With single tokens nothing else says which spelling is the usual one, and held-out tokens are too rare to show it.
+    centre = PRIOR | {"seen_share": CAUTIOUS["seen_share"]} if by_word else PRIOR
+    bold, cautious = Prior.around(centre, 0.18, 0.45), Prior.around(CAUTIOUS, 0.5, 0.0)
+    if training_words < FEWEST_TO_TRUST:
+        # A few words from the text that it was trained on, which also chose its epoch, flatter a network.
+        bold = Prior.around(centre | {"model": 0.25}, 0.1, 0.1)
     prior = cautious if fine_tuned else bold
     if len(judged.sizes) >= FEWEST_TO_CHOOSE:
         errors = judged.crossed_errors(cautious)

@@ -1,5 +1,6 @@
 """Find what is probably wrong in training data, before any time is spent on it."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, groupby
 
@@ -9,7 +10,7 @@ from respell.text.folding import base
 from respell.text.pairs import Pair
 
 SHOWN = 8
-"""Places that one finding lists."""
+"""Places that one finding lists, and findings that are logged."""
 _LONG = 20
 """Characters from which two spellings of one text are never unlike by chance."""
 _RUN = 4
@@ -37,6 +38,13 @@ def check_splits(splits: Mapping[str, Sequence[Pair]]) -> list[str]:
                 f"{other}: lines {run[0].line} to {run[-1].line} also stand, word for word, in {one}"
             )
     return findings
+
+
+def warn(findings: Sequence[str], where: str = "not shown") -> None:
+    """Log the first findings, and say where the others are."""
+    more = [f"{len(findings) - SHOWN:,} more findings are {where}"] * (len(findings) > SHOWN)
+    for line in [*findings[:SHOWN], *more]:
+        logging.getLogger(__name__).warning("%s", line)
 
 
 def _finding(name: str, kind: str, places: Sequence[str]) -> list[str]:

@@ -9,6 +9,7 @@ from respell.text.delimited import Dialect
 from respell.text.documents.formats import EXTENSIONS
 from respell.text.documents.tei import read_regularized
 from respell.text.files import read_lines, write_text
+from respell.text.folding import plain, tidy
 from respell.text.tables import Column, parse_table, read_table
 
 
@@ -19,6 +20,11 @@ class Pair(NamedTuple):
     """The source collection."""
     line: int = 0
     """Where the pair stands in its file, from 1."""
+
+    @property
+    def key(self) -> str:
+        """What the copies of a line have in common."""
+        return plain(tidy(self.source))
 
 
 COLUMNS = (
