@@ -1,5 +1,6 @@
 """What `Normalizer` promises for every model, even one that has learned nothing."""
 
+import gc
 import json
 import re
 import shutil
@@ -45,6 +46,16 @@ def test_white_space_stays(trained):
     lines = ["", " ", "\tthe svn  and\xa0phvn \r\n", "rvn\n\nrvn", ""]
     assert trained.normalize(lines) == ["", " ", "\tthe sun  and\xa0fun \r\n", "run\n\nrun", ""]
     assert trained.normalize([]) == []
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_garbage_collection_is_left_as_it_was(models, switch):
+    switch()
+    try:
+        models["tagger"].normalize(["the svn"])
+        assert gc.isenabled() == (switch is gc.enable)
+    finally:
+        gc.enable()
 
 
 def test_unknown_characters_pass_through(any_model):

@@ -92,6 +92,13 @@ def test_drafts_save_calls_and_change_nothing(beam, monkeypatch):
     assert calls < single_calls / 2
 
 
+@pytest.mark.parametrize("limit", range(1, 9))
+def test_a_sure_draft_is_not_followed_past_the_limit(limit):
+    source = [3, 4] * 6 + [END]
+    ((found,),) = beam_search(Respeller([source]), [source], [limit], (START, END), 1, 5.0, Request())
+    assert list(found.tokens) == source[:limit]
+
+
 def test_edit_search_finds_what_enumeration_finds():
     edits = [None, "x", ""]
     scores = torch.tensor([[0.5, 0.3, 0.2], [0.1, 0.6, 0.3]]).log()
@@ -153,3 +160,14 @@ def test_a_roman_numeral_does_not_become_one_that_the_training_data_has(numeral)
     reranker = Reranker.learn([Pair(known, known)], Corpus.learn([known]))
     ((readings,),) = reranker.rerank([numeral], [[[(numeral, -0.5), (numeral[1:], -1.0)]]])
     assert readings[0][0] == numeral
+
+
+@pytest.mark.parametrize(("training_words", "chosen"), [(1_000, "fat"), (3_000, "phat")])
+def test_a_few_validation_words_do_not_make_a_barely_trained_network_trusted(training_words, chosen):
+    reranker = Reranker.learn([Pair("x", "x")] * training_words, Corpus.learn(["fat"] * 5))
+
+    def spellings(count):
+        return [[[("phat", -0.1), ("fat", -3.0)]] for _ in range(count)]
+
+    reranker.tune([Pair("vat", "phat")] * 10, spellings(10))
+    assert reranker.rerank(["vat"], spellings(1))[0][0][0][0] == chosen
