@@ -12,7 +12,9 @@ model:
     character_dropout: 0.02
     max_length: 120
   schedule:
+    budget: 30000000
     batch_characters: 2400
+    most_batches: null
     shortest_cut: 30
     weight_decay: 0.05
     upsample: 2

@@ -7,6 +7,7 @@ schedule:
   patience: 20 # stop after this many epochs without a better validation CER
   batch_size: null # lines in a batch, or else:
   batch_characters: 2000 # padding included; less for small data
+  most_batches: null # batches grow, up to twofold, where the real pairs would fill more than this many
   shortest_cut: 40 # each epoch cuts lines anew, to between this and network.max_length characters
   learning_rate: 1e-3
   betas: [0.9, 0.98]

@@ -9,3 +9,4 @@ schedule:
   epochs: 25
   weight_decay: 0.05
   budget: 8000000
+  most_batches: null

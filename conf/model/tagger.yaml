@@ -12,9 +12,10 @@ network:
   character_dropout: 0.06
 schedule:
   epochs: 30
-  budget: 30000000
+  budget: 22000000
   patience: 30
   batch_characters: 1400
+  most_batches: 400
   learning_rate: 4e-3
   weight_decay: 0.3
   identity: 0.1
