@@ -130,16 +130,17 @@ class Profile:
         source, body = word.rstrip(" "), " ".join(piece.split())
         if not _has_letters(source) and source not in self.symbols:
             return word
-        if (
-            not body
-            or body.count(PLACEHOLDER) != source.count(PLACEHOLDER)
-            or any(body.count(c) < source.count(c) for c in source if not (c.isalpha() or c in self.loose))
-            or not self._within_reach(base(source), base(body))
-        ):
+        if not (body and self.keeps_marks(source, body) and self._within_reach(base(source), base(body))):
             return None
         if self.carries_case:
             body = carry_case(source, body, shouting)
         return body + " " if word != source and piece.endswith(" ") else body
+
+    def keeps_marks(self, source: str, spelled: str) -> bool:
+        """Whether a word's placeholders, and the punctuation that the data leaves alone, are all still there."""
+        return spelled.count(PLACEHOLDER) == source.count(PLACEHOLDER) and all(
+            spelled.count(c) >= source.count(c) for c in source if not (c.isalpha() or c in self.loose)
+        )
 
     def _within_reach(self, source: str, spelled: str) -> bool:
         distance = Levenshtein.distance(source, spelled)

@@ -137,5 +137,12 @@ class Model(nn.Module, ABC):
         spellings: list[Spelling] = [[] for _ in segments]
         for rows, batch in zip(batches, on_all_cores(tasks, device), strict=True):
             for row, spelling in zip(rows, batch, strict=True):
-                spellings[row] = spelling
+                spellings[row] = self._worth_judging(segments[row], spelling) if request.wide else spelling
         return spellings
+
+    def _worth_judging(self, segment: str, spelling: Spelling) -> Spelling:
+        """Drop the rival readings that lose a mark. They would be refused, yet rerankers favour them."""
+        for word, readings in zip(segment.split(" "), spelling, strict=True):
+            if len(readings) > 1 and not word.isalpha():
+                readings[1:] = [each for each in readings[1:] if self.profile.keeps_marks(word, each[0])]
+        return spelling
