@@ -168,6 +168,13 @@ def test_an_oracle_spends_its_budget_once_and_the_gold_goes_no_further(folder, o
     assert np.allclose(Scored.load(other_folder.path).probabilities, Scored.load(folder.path).probabilities)
 
 
+def test_an_oracle_adds_nothing_to_a_persons_labels(folder, gold):
+    words = [row[0] for row in folder.run(f"wordlist={gold}", "step=words").table("wordlist.tsv", "token")]
+    folder.run(folder.sheet((*words[:2], "UNREL")), "step=labels")
+    assert "your own labels" in folder.error(f"wordlist={gold}", f"oracle={gold}", "budget=10")
+    assert len(LabelStore(folder.path).current()) == 1
+
+
 def test_the_tutorials_plan_begins_with_the_nearest_pairs(folder, gold):
     plan = "experiment=bruges", "encoder.name=characters", "questions.size=20"
     folder.run(*plan, f"wordlist={gold}", f"oracle={gold}", "budget=120")

@@ -30,8 +30,11 @@ def settings_of(config: DictConfig, folder: Path) -> Settings:
     if isinstance(language := values["words"]["drop_languages"], str):
         values["words"]["drop_languages"] = [language]
     given = OmegaConf.create({field.name: values[field.name] for field in fields(Settings)})
-    if corpus or wordlist or not (folder / FILE).exists():
+    if corpus or wordlist:
         return typed(Settings, given)
+    require(
+        (folder / FILE).exists(), f"{folder} holds no run to go on with; give corpus=PATH or wordlist=FILE"
+    )
     stored = OmegaConf.create(asdict(Settings.load(folder)))
     if "experiment" in named:
         named |= set(map(str, given)) - {"corpus", "wordlist", "column", "encoding"}
@@ -75,13 +78,15 @@ def cluster(config: DictConfig) -> float | None:
     settings = settings_of(config, folder)
     require(isinstance(config.budget, int), f"budget must be a whole number, not {config.budget!r}")
 
-    from respell.variants.folder import check_folder, hold
+    from respell.variants.folder import check_folder, check_for_oracle, hold
     from respell.variants.pipeline import Request, Run
 
     labels, oracle = (Path(path) if path else None for path in (config.labels, config.oracle))
     request = Request(config.step, labels, oracle, config.budget)
     record = plain(config) | asdict(settings)
     check_folder(folder, settings)
+    if request.budget:
+        check_for_oracle(folder)
     with hold(folder), track(tracking_of(config), folder, "cluster", record) as tracker:
         write_json(
             folder / run_folder.RECORD, {"format": run_folder.FORMAT, "job": "cluster", "config": record}

@@ -9,7 +9,8 @@ from filelock import FileLock, Timeout
 
 from respell.errors import require
 from respell.runs.folder import METRICS, RECORD, read_record
-from respell.variants import clusters, rounds, sheets, wordlist
+from respell.variants import clusters, oracle, rounds, sheets, wordlist
+from respell.variants.labels import LabelStore
 from respell.variants.questions import CUTOFFS_FILE
 from respell.variants.settings import FILE as SETTINGS
 from respell.variants.settings import Settings
@@ -59,3 +60,13 @@ def check_folder(folder: Path, settings: Settings) -> None:
         return
     for name in _PRODUCTS:
         require(not (folder / name).exists(), f"{folder} holds a {name} of other work; name another out=")
+
+
+def check_for_oracle(folder: Path) -> None:
+    """Refuse to mix an oracle's answers into a person's work."""
+    if (folder / SETTINGS).exists():
+        store = LabelStore(folder)
+        require(
+            store.current(oracle.SOURCE) or not store.current(),
+            f"{folder} holds your own labels, and the oracle would add its answers to them; name another out=",
+        )
