@@ -1,5 +1,5 @@
 # @package _global_
-# A model in seconds, on model-written imitations of Early Modern English spelling.
+# A model in about a minute, on model-written imitations of Early Modern English spelling.
 data:
   train: ${sample:english-train.tsv}
   test: ${sample:english-test.tsv}

@@ -1,6 +1,9 @@
 # @package _global_
 # Validation CER by vocabulary ratio. The tagger has no tokenizer, so this is for the transformers.
-defaults: [paper, _self_]
+defaults:
+  - paper
+  - _self_
+  - override /model: transformer_small
 
 tokenizer:
   vocab_ratio: 1

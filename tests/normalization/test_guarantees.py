@@ -58,6 +58,27 @@ def test_garbage_collection_is_left_as_it_was(models, switch):
         gc.enable()
 
 
+@pytest.mark.parametrize("mark", [",", "†", "7"])
+def test_an_unknown_mark_costs_a_word_no_confidence(models, mark):
+    (line,) = models["tagger"].analyze([f"the svn{mark} and the phan{mark} vnder the tree"])
+    assert line.target == f"the sun{mark} and the fan{mark} under the tree"
+    assert min(word.confidence for word in line.words) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: respell.load().normalize(["a", float("nan")]), "index 1 is nan"),
+        (lambda: respell.load().analyze([None]), "index 0 is None"),
+        (lambda: respell.load(device="abacus"), "cannot use the device"),
+        (lambda: respell.load(rules={"vnd": "und"}), "rules must be"),
+    ],
+)
+def test_mistakes_in_python_get_a_clear_error(call, message):
+    with pytest.raises(respell.RespellError, match=message):
+        call()
+
+
 def test_unknown_characters_pass_through(any_model):
     line = "o l'é ☧ ꝑ Zena ſ ĳ ½ <s> ▁ \ufffd q\u0303 1876"
     (result,) = any_model.normalize([line])

@@ -114,7 +114,10 @@ def test_two_aligned_files_train_the_same_model(train, toy_pairs, toy_model, tmp
         ("model.network.width=wide", "model.network.width"),
         ("model.network.dropout=1.5", "dropout"),
         ("model.schedule.epochs=0", "epochs"),
-        ("model.schedule.epoch=3", "epoch"),
+        ("epochs=3", "no setting epochs; did you mean model.schedule.epochs"),
+        ("model.schedule.epoch=3", "did you mean model.schedule.epochs"),
+        ("pairs.tsv", "SETTING=VALUE"),
+        ("--multirun --cfg=job", "leave out -m"),
         ("model=nothing", "nothing"),
         ("trainer.precision=7", "trainer"),
         ("trainer.accelerator=abacus", "trainer"),
@@ -125,7 +128,9 @@ def test_two_aligned_files_train_the_same_model(train, toy_pairs, toy_model, tmp
 def test_impossible_settings_give_one_line(train, tmp_path, override, message):
     (tmp_path / "empty").touch()
     with pytest.raises(SystemExit, match=message) as caught:
-        train(tmp_path / "run", override.replace("EMPTY", str(tmp_path / "empty")))
+        train(
+            tmp_path / "run", *(part.replace("EMPTY", str(tmp_path / "empty")) for part in override.split())
+        )
     assert "\n" not in caught.value.code
 
 
@@ -165,6 +170,30 @@ def test_overwriting_spares_what_training_did_not_write(train, toy_file, toy_mod
     with pytest.raises(SystemExit, match="not from a"):
         main(["evaluate", f"checkpoint={run}", f"data.test={toy_file}", f"out={run}", "overwrite=true"])
     assert weights(run) == weights(toy_model.parent)
+
+
+def test_scoring_on_the_training_lines_is_pointed_out(toy_model, toy_file, tmp_path, capsys):
+    write_pairs(tmp_path / "new.tsv", [Pair("the phan phor the svn", "the fan for the sun")])
+    for name, file, learned in (("old", toy_file, True), ("new", tmp_path / "new.tsv", False)):
+        main(["evaluate", f"checkpoint={toy_model}", f"data.test={file}", f"out={tmp_path / name}"])
+        assert ("has learned most of these lines" in capsys.readouterr().err) == learned
+
+
+def test_a_parent_that_knows_the_validation_lines_still_passes_its_words_on(
+    train, toy_model, toy_file, tmp_path
+):
+    write_pairs(tmp_path / "few.tsv", [Pair("a svn", "a sun"), Pair("a rvn", "a run")])
+    train(tmp_path / "run", f"init={toy_model}", f"data.train={tmp_path}/few.tsv", f"data.valid={toy_file}")
+    assert "ladie" in respell.load(tmp_path / "run").reranker.memory.words
+
+
+def test_large_data_gets_batches_of_up_to_twice_the_size(train, tmp_path):
+    def steps(most):
+        settings = "trainer.max_epochs=1", "model.schedule.batch_characters=60"
+        train(tmp_path / str(most), *settings, f"model.schedule.most_batches={most}")
+        return read_history(tmp_path / str(most))[0]["step"]
+
+    assert steps(1) == steps(10) < 0.6 * steps(1000)
 
 
 def test_frequent_abbreviations_are_expanded(train, toy_pairs, tmp_path):

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -166,6 +167,13 @@ def test_texts_are_never_stored_in_a_model_folder(model_run):
         add(app.test_client(), "svn")
     assert sorted((model_run / "model").iterdir()) == before
     assert len(TextStore(model_run / "model.proofreading.sqlite").summaries()) == 1
+
+
+def test_the_bundled_model_keeps_its_texts_in_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with open_app(Path("bundled")) as app:
+        add(app.test_client(), "Ûnn-a rondaninn-a")
+    assert len(TextStore(tmp_path / "bundled.proofreading.sqlite").summaries()) == 1
 
 
 def test_a_newer_store_is_refused(tmp_path):

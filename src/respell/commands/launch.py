@@ -19,9 +19,10 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from respell.commands.launchers import ready_config
+from respell.commands.mistakes import explain
 from respell.commands.naming import job_name, swept_keys
-from respell.commands.overrides import quote_paths
-from respell.errors import RespellError
+from respell.commands.overrides import is_multirun, quote_paths
+from respell.errors import RespellError, require
 from respell.runs.tracking import Tracking
 
 T = TypeVar("T")
@@ -46,6 +47,13 @@ class _Refusal(BaseException):
 
 def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[str]) -> None:
     """Run `job` once, or once per combination with `-m`. `config` is a file below conf/, without `.yaml`."""
+    require(
+        not (
+            is_multirun(arguments)
+            and {"-c", "--cfg"} & {argument.partition("=")[0] for argument in arguments}
+        ),
+        "--cfg shows one job: leave out -m, and give each setting one value",
+    )
     overrides = []
     for argument in map(ready_config, quote_paths(arguments)):
         key, _, value = argument.partition("=")
@@ -83,7 +91,7 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
         while cause := cause and (cause.__cause__ or cause.__context__):
             if isinstance(cause, RespellError):
                 raise cause from None
-        raise RespellError(" ".join(str(error).split("Config search path")[0].split())) from error
+        raise RespellError(explain(error, primary)) from error
     finally:
         sys.argv = original
 

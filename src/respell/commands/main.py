@@ -29,6 +29,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     if command in ("-h", "--help"):
         print(usage())
         return
+    if command == "--version":
+        from importlib.metadata import version
+
+        print("respell", version("respell"))
+        return
     if command not in COMMANDS:
         sys.exit(f"respell: unknown command {command!r}; choose from {', '.join(COMMANDS)}")
     try:
@@ -38,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except (RespellError, OSError) as error:
+        if isinstance(error, OSError) and error.filename and not error.filename2:
+            sys.exit(f"respell {command}: {error.filename}: {error.strerror}")
         sys.exit(f"respell {command}: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -18,7 +18,7 @@ def parser() -> argparse.ArgumentParser:
         "folder",
         type=Path,
         metavar="DIR",
-        help="a run folder of `respell cluster` or `respell train`, or a model",
+        help="a run folder of `respell cluster` or `respell train`, a model, or `bundled`",
     )
     main.add_argument(
         "--port", type=int, metavar="N", help=f"default: {PORT}, or a free one if that is taken"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import torch
 
-from respell.errors import require
+from respell.errors import RespellError, require
 from respell.normalization.models.base import Model, Reading, Request, Spelling
 from respell.normalization.profile import PLACEHOLDER
 from respell.normalization.reranker import Reranker
@@ -42,6 +42,7 @@ class Normalizer:
     def __init__(
         self, model: Model, reranker: Reranker | None = None, rules: Rules | None = None, greedy: bool = False
     ) -> None:
+        require(rules is None or isinstance(rules, Rules), "rules must be a respell.text.rules.Rules")
         self.model = model
         self.reranker = reranker
         self.rules = rules or Rules()
@@ -215,7 +216,9 @@ def _unmask(text: str, hidden: list[str]) -> str:
 
 def _chunks(lines: Sequence[str]) -> Iterator[list[str]]:
     chunk, size = [], 0
-    for line in lines:
+    for index, line in enumerate(lines):
+        if not isinstance(line, str):
+            raise RespellError(f"expected strings, but the item at index {index} is {line!r:.40}")
         chunk.append(line)
         size += len(line) + 1
         if size >= CHUNK_CHARACTERS:

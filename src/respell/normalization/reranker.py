@@ -42,8 +42,8 @@ class Reranker:
         self.corpora = corpora
         self.memory = memory
         self.weights = weights
-        self.held_out: list[int] = []
-        """Checksums of the validation lines that it learned after they were scored."""
+        self.learned: list[int] = []
+        """Checksums of the lines that it learned, on which it can no longer be judged."""
         self._word_features = lru_cache(maxsize=200_000)(self._describe)
 
     @classmethod
@@ -55,10 +55,10 @@ class Reranker:
         target = Corpus.learn([pair.target for pair in dict.fromkeys(pairs)])
         return cls({"target": target} | ({"mono": mono} if mono else {}), memory, dict(PRIOR))
 
-    def has_learned(self, valid: Sequence[Pair]) -> bool:
-        """Whether these are, for the most part, its own validation lines, on which it can no longer be judged."""
-        known = set(self.held_out)
-        return 2 * sum(number in known for number in checksums(valid)) > len(valid)
+    def has_learned(self, pairs: Sequence[Pair]) -> bool:
+        """Whether it learned most of these lines."""
+        known = set(self.learned)
+        return 2 * sum(number in known for number in checksums(pairs)) > len(pairs)
 
     def rerank(self, segments: Sequence[str], spellings: list[Spelling]) -> list[Spelling]:
         """Reorder the readings in place, with scores that are log-probabilities among each word's readings."""
@@ -163,7 +163,7 @@ class Reranker:
         parts: dict[str, Corpus | Memory] = {**self.corpora, "memory": self.memory}
         words = json.dumps({name: part.words for name, part in parts.items()}, ensure_ascii=False)
         arrays = {"words": np.frombuffer(words.encode(), dtype=np.uint8)}
-        arrays["held_out"] = np.array(self.held_out, dtype=np.uint32)
+        arrays["held_out"] = np.array(self.learned, dtype=np.uint32)
         for name, part in parts.items():
             for order, level in enumerate(part.ngrams.levels):
                 arrays |= {f"{name}.{order}.{field}": array for field, array in level._asdict().items()}
@@ -180,10 +180,10 @@ class Reranker:
             )
 
         corpora = {name: Corpus(ngrams(name), words[name]) for name in CORPORA if name in words}
-        # Format 1 has fewer weights and no held-out lines.
+        # Format 1 has fewer weights and no checksums.
         weights = {name: float(weights.get(name, PRIOR[name])) for name in PRIOR}
         reranker = cls(corpora, Memory(ngrams("memory"), words["memory"]), weights)
-        reranker.held_out = [int(number) for number in arrays.get("held_out", ())]
+        reranker.learned = [int(number) for number in arrays.get("held_out", ())]
         return reranker
 
 

@@ -69,4 +69,8 @@ def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> N
     except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
         cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
         raise RespellError(f"{folder / CONFIG}: damaged, or not a respell model ({cause})") from error
-    return Normalizer(model.to(device).eval(), reranker, rules)
+    try:
+        model.to(device)
+    except (RuntimeError, AssertionError) as error:
+        raise RespellError(f"cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
+    return Normalizer(model.eval(), reranker, rules)

@@ -40,7 +40,8 @@ def _texts_file(folder: Path) -> Path | None:
 @contextmanager
 def open_app(folder: Path) -> Iterator[Flask]:
     """The page for a folder. Leaving the block stops any retraining, and writes the cluster files."""
-    require(folder.is_dir(), f"{folder}: no such folder")
+    bundled = folder == Path("bundled") and not folder.exists()
+    require(bundled or folder.is_dir(), f"{folder}: no such folder")
     folder = folder.resolve()
     # Windows takes this from the registry, where it is often text/plain, and browsers then refuse modules.
     mimetypes.add_type("text/javascript", ".js")
@@ -67,8 +68,9 @@ def open_app(folder: Path) -> Iterator[Flask]:
             app.register_blueprint(pairs.routes(project, retrainer, exporter))
             app.register_blueprint(clusters.routes(project, exporter))
             flows += ["pairs", "clusters"]
-        if path := _texts_file(folder):
-            app.register_blueprint(proofreading.routes(respell.load(folder), TextStore(path)))
+        if path := folder.with_suffix(".proofreading.sqlite") if bundled else _texts_file(folder):
+            normalizer = respell.load(None if bundled else folder)
+            app.register_blueprint(proofreading.routes(normalizer, TextStore(path)))
             flows.append("proofread")
         require(flows, f"{folder} holds neither a model nor a run of `respell cluster`")
         yield app

@@ -71,8 +71,8 @@ def data_of(run: Run) -> str:
 
 
 def _kind(run: Run) -> str:
-    """The paper's experiments keep each model's runs in a folder named after its config."""
-    return run.folder.resolve().parent.name if "ratios" in run.settings else run.settings["model.name"]
+    """The file in conf/model/, which runs that were started from Python lack."""
+    return run.settings.get("model_config") or run.settings["model.name"]
 
 
 def _recipe(run: Run) -> dict[str, Any]:

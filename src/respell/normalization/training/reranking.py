@@ -28,10 +28,13 @@ def with_reranker(model: Model, splits: Splits, start: Normalizer | None) -> tup
     tuned = Reranker.learn(train, mono, fair)
     spellings = model.spell([pair.source for pair in valid], Request(wide=True))
     tuned.tune(_folded(model, valid), spellings, fine_tuned=start is not None, by_word=model.profile.by_word)
-    final = tuned
-    if splits.valid_is_held_out:
-        final = Reranker.learn(train + _folded(model, valid), mono, parent)
-        final.weights, final.held_out = tuned.weights, checksums(splits.valid)
+    final, held_out = tuned, splits.valid if splits.valid_is_held_out else []
+    if held_out or fair is not parent:
+        final = Reranker.learn(train + _folded(model, valid if held_out else []), mono, parent)
+        final.weights = tuned.weights
+    # Single tokens come again in any text, so meeting them proves nothing.
+    lines = held_out if model.profile.by_word else splits.train + held_out
+    final.learned = sorted({*checksums(lines), *(parent.learned if parent else ())})
     return Normalizer(model, tuned), Normalizer(model, final)
 
 

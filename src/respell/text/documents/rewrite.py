@@ -162,7 +162,7 @@ def _weight(part: Part | str | Callable[[], str]) -> int:
 
 def normalize_documents(
     analyzer: Analyzer,
-    jobs: Sequence[Job | tuple[Path, Path]],
+    jobs: Sequence[Job | tuple[Path | str, Path | str]],
     options: Options | None = None,
     alignment: Path | IO[bytes] | None = None,
     advance: Callable[[int], object] = int,
@@ -173,9 +173,10 @@ def normalize_documents(
     """
     rewriter = _Rewriter(analyzer, options or Options(), Output(alignment) if alignment else None, advance)
     try:
-        for source, target in jobs:
+        for ends in jobs:
+            job = Job(*(Path(end) if isinstance(end, str) else end for end in ends))
             try:
-                rewriter.read(Job(source, target), alone=len(jobs) == 1)
+                rewriter.read(job, alone=len(jobs) == 1)
             except (RespellError, OSError) as error:
                 rewriter.finish_earlier_files(error)
                 raise
