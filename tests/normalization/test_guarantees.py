@@ -49,12 +49,16 @@ def test_white_space_stays(trained):
 
 
 @pytest.mark.parametrize("switch", [gc.disable, gc.enable])
-def test_garbage_collection_is_left_as_it_was(models, switch):
+def test_garbage_collection_is_paused_and_then_left_as_it_was(models, switch):
+    during = []
+    hook = models["tagger"].model.members[0].register_forward_hook(lambda *_: during.append(gc.isenabled()))
     switch()
     try:
         models["tagger"].normalize(["the svn"])
         assert gc.isenabled() == (switch is gc.enable)
+        assert during == [False]
     finally:
+        hook.remove()
         gc.enable()
 
 

@@ -142,6 +142,15 @@ def test_validation_data_can_turn_misleading_knowledge_off():
     assert reranker.rerank(["vat"], spellings(1))[0][0][0][0] == "phat"
 
 
+def test_single_tokens_lean_to_their_usual_spelling_even_with_nothing_to_tune_on():
+    def usual(by_word):
+        reranker = Reranker.learn([Pair("dat", "that")] * 9 + [Pair("dat", "dad")], None)
+        reranker.tune([], [], by_word=by_word)
+        return dict(reranker.rerank(["dat"], [[[("dad", -0.01), ("that", -9.0)]]])[0][0])["that"]
+
+    assert usual(by_word=True) > usual(by_word=False) + 0.5
+
+
 def test_the_lexicon_offers_words_that_the_model_did_not():
     reranker = Reranker.learn([Pair("x", "x")], Corpus.learn(["schwer"]))
     ((readings,),) = reranker.rerank(["(schwehr),"], [[[("(schwehr),", 0.0)]]])

@@ -10,6 +10,8 @@ import pytest
 import respell
 from respell.commands.main import main
 from respell.normalization.training.callbacks import Progress, Resumable
+from respell.normalization.training.settings import Recipe, Training
+from respell.runs.folder import fingerprint
 from respell.runs.tracking import read_history
 from respell.text.pairs import Pair, write_pairs
 
@@ -172,6 +174,15 @@ def test_overwriting_spares_what_training_did_not_write(train, toy_file, toy_mod
     assert weights(run) == weights(toy_model.parent)
 
 
+def test_a_suggested_setting_is_one_of_the_chosen_model():
+    with pytest.raises(SystemExit, match=r"did you mean model\.network\.beam\?"):
+        main(["train", "model=transformer_small", "beam=3"])
+
+
+def test_stored_runs_keep_their_fingerprint():
+    assert fingerprint(Training(Recipe("transformer")).identity()) == "ed406556fa0fe18b1b62"
+
+
 def test_scoring_on_the_training_lines_is_pointed_out(toy_model, toy_file, tmp_path, capsys):
     write_pairs(tmp_path / "new.tsv", [Pair("the phan phor the svn", "the fan for the sun")])
     for name, file, learned in (("old", toy_file, True), ("new", tmp_path / "new.tsv", False)):
@@ -184,7 +195,9 @@ def test_a_parent_that_knows_the_validation_lines_still_passes_its_words_on(
 ):
     write_pairs(tmp_path / "few.tsv", [Pair("a svn", "a sun"), Pair("a rvn", "a run")])
     train(tmp_path / "run", f"init={toy_model}", f"data.train={tmp_path}/few.tsv", f"data.valid={toy_file}")
-    assert "ladie" in respell.load(tmp_path / "run").reranker.memory.words
+    reranker = respell.load(tmp_path / "run").reranker
+    assert "ladie" in reranker.memory.words
+    assert "lady" in reranker.corpora["mono"].words
 
 
 def test_large_data_gets_batches_of_up_to_twice_the_size(train, tmp_path):

@@ -21,7 +21,7 @@ from omegaconf.errors import OmegaConfBaseException
 from respell.commands.launchers import ready_config
 from respell.commands.mistakes import explain
 from respell.commands.naming import job_name, swept_keys
-from respell.commands.overrides import is_multirun, quote_paths
+from respell.commands.overrides import quote_paths
 from respell.errors import RespellError, require
 from respell.runs.tracking import Tracking
 
@@ -47,11 +47,9 @@ class _Refusal(BaseException):
 
 def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[str]) -> None:
     """Run `job` once, or once per combination with `-m`. `config` is a file below conf/, without `.yaml`."""
+    flags = {argument.partition("=")[0] for argument in arguments}
     require(
-        not (
-            is_multirun(arguments)
-            and {"-c", "--cfg"} & {argument.partition("=")[0] for argument in arguments}
-        ),
+        not (flags & {"-m", "--multirun"} and flags & {"-c", "--cfg"}),
         "--cfg shows one job: leave out -m, and give each setting one value",
     )
     overrides = []
@@ -91,7 +89,7 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
         while cause := cause and (cause.__cause__ or cause.__context__):
             if isinstance(cause, RespellError):
                 raise cause from None
-        raise RespellError(explain(error, primary)) from error
+        raise RespellError(explain(error, primary, overrides)) from error
     finally:
         sys.argv = original
 

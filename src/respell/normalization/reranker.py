@@ -87,10 +87,9 @@ class Reranker:
         choices, features = self._choices([pair.source for pair in pairs], spellings)
         gold = [word_pieces(pair.source, pair.target) for pair in pairs]
         errors = [Levenshtein.distance(text, gold[c.segment][c.word]) for c in choices for text in c.texts]
-        if 0 in errors:
-            sizes = np.array([len(choice.texts) for choice in choices])
-            words = sum(sum(counts.values()) for counts in self.memory.words.values())
-            self.weights = fit_weights(Judged(features, np.array(errors), sizes), words, fine_tuned, by_word)
+        sizes = np.array([len(choice.texts) for choice in choices])
+        words = sum(sum(counts.values()) for counts in self.memory.words.values())
+        self.weights = fit_weights(Judged(features, np.array(errors), sizes), words, fine_tuned, by_word)
 
     def _choices(self, segments: Sequence[str], spellings: list[Spelling]) -> tuple[list[Choice], np.ndarray]:
         """The words with more than one reading, and [all their readings, features] in PRIOR's order."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
+from respell.bundled import names_bundled
 from respell.errors import RespellError, require
 from respell.normalization.models import model_class
 from respell.normalization.normalizer import Normalizer
@@ -45,7 +46,7 @@ def save_model(normalizer: Normalizer, folder: Path) -> None:
 
 def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> Normalizer:
     """Open a model folder, or the run folder around one. The name `bundled` gives the bundled model."""
-    if path == Path("bundled") and not path.exists():
+    if names_bundled(path):
         path = BUNDLED
     folder = path / "model" if (path / "model" / CONFIG).is_file() else path
     require((folder / CONFIG).is_file(), f"{path}: no model here ({CONFIG} is missing)")

@@ -81,6 +81,8 @@ class Judged(NamedTuple):
         from scipy.optimize import minimize
 
         right = self.errors == 0
+        if not right.any():
+            return prior.centre
 
         def objective(moves: np.ndarray) -> tuple[float, np.ndarray]:
             scores = self.features @ (prior.centre + prior.directions @ moves)

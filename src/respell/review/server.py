@@ -14,6 +14,7 @@ from flask import Flask, Response
 from waitress.server import create_server
 
 import respell
+from respell.bundled import names_bundled
 from respell.errors import RespellError, require
 from respell.review import clusters, pairs, proofreading
 from respell.review.exporting import Exporter
@@ -40,7 +41,7 @@ def _texts_file(folder: Path) -> Path | None:
 @contextmanager
 def open_app(folder: Path) -> Iterator[Flask]:
     """The page for a folder. Leaving the block stops any retraining, and writes the cluster files."""
-    bundled = folder == Path("bundled") and not folder.exists()
+    bundled = names_bundled(folder)
     require(bundled or folder.is_dir(), f"{folder}: no such folder")
     folder = folder.resolve()
     # Windows takes this from the registry, where it is often text/plain, and browsers then refuse modules.

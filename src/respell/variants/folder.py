@@ -67,6 +67,6 @@ def check_for_oracle(folder: Path) -> None:
     if (folder / SETTINGS).exists():
         store = LabelStore(folder)
         require(
-            store.current(oracle.SOURCE) or not store.current(),
+            store.current(oracle.SOURCE) == store.current(),
             f"{folder} holds your own labels, and the oracle would add its answers to them; name another out=",
         )

@@ -71,14 +71,17 @@ def data_of(run: Run) -> str:
 
 
 def _kind(run: Run) -> str:
-    """The file in conf/model/, which runs that were started from Python lack."""
-    return run.settings.get("model_config") or run.settings["model.name"]
+    """The file in conf/model/. Where a run does not record it, the paper's experiments name a folder after it."""
+    if "model_config" in run.settings:
+        return run.settings["model_config"]
+    return run.folder.resolve().parent.name if "ratios" in run.settings else run.settings["model.name"]
 
 
 def _recipe(run: Run) -> dict[str, Any]:
     backward = ("backnormalize.", "reverse.") if is_augmented(run) else ()
     deciding = ("model.", "data.", "init", "trainer.max_epochs", *backward)
-    return {k: v for k, v in run.settings.items() if k.startswith(deciding) and k not in NOT_THE_MODEL}
+    given = {k: v for k, v in run.settings.items() if v is not None}
+    return {k: v for k, v in given.items() if k.startswith(deciding) and k not in NOT_THE_MODEL}
 
 
 def _label(run: Run, keys: Sequence[str]) -> str:

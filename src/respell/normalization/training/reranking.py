@@ -20,17 +20,16 @@ def with_reranker(model: Model, splits: Splits, start: Normalizer | None) -> tup
     mono = Corpus.learn(splits.mono) if splits.mono else None
     if parent:
         mono = mono or parent.corpora.get("mono")
+    inherited = mono or (parent.corpora["target"] if parent else None)
     # A parent that knows the answers would spoil the tuning and the scores.
     fair = None if parent and parent.has_learned(splits.valid) else parent
-    if fair:
-        mono = mono or fair.corpora["target"]
     train, valid = _folded(model, _masked(model, splits.train)), _masked(model, splits.valid)
-    tuned = Reranker.learn(train, mono, fair)
+    tuned = Reranker.learn(train, inherited if fair else mono, fair)
     spellings = model.spell([pair.source for pair in valid], Request(wide=True))
     tuned.tune(_folded(model, valid), spellings, fine_tuned=start is not None, by_word=model.profile.by_word)
     final, held_out = tuned, splits.valid if splits.valid_is_held_out else []
     if held_out or fair is not parent:
-        final = Reranker.learn(train + _folded(model, valid if held_out else []), mono, parent)
+        final = Reranker.learn(train + _folded(model, valid if held_out else []), inherited, parent)
         final.weights = tuned.weights
     # Single tokens come again in any text, so meeting them proves nothing.
     lines = held_out if model.profile.by_word else splits.train + held_out
