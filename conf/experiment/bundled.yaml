@@ -1,5 +1,5 @@
 # @package _global_
-# The bundled Ligurian model: one network and no reranker, so it is fast and holds no corpus text.
+# The bundled Ligurian model: one narrow network and no reranker, so it is fast and holds no corpus text.
 defaults:
   - best
   - override /data: ligurian
@@ -8,3 +8,7 @@ model:
   rerank: false
   network:
     members: 1
+    width: 128
+    dropout: 0.1
+  schedule:
+    synthetic_epochs: 16
