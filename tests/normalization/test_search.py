@@ -151,6 +151,13 @@ def test_single_tokens_lean_to_their_usual_spelling_even_with_nothing_to_tune_on
     assert usual(by_word=True) > usual(by_word=False) + 0.5
 
 
+@pytest.mark.parametrize(("others", "judged"), [([], False), ([Pair("dat", "dad")], True)])
+def test_a_certain_reading_is_judged_only_if_training_had_another(others, judged):
+    reranker = Reranker.learn([Pair("dat", "that"), *others], None)
+    readings = [("that", -0.001), ("dat", -8.0)]
+    assert (reranker.rerank(["dat"], [[list(readings)]])[0][0] != readings) == judged
+
+
 def test_the_lexicon_offers_words_that_the_model_did_not():
     reranker = Reranker.learn([Pair("x", "x")], Corpus.learn(["schwer"]))
     ((readings,),) = reranker.rerank(["(schwehr),"], [[[("(schwehr),", 0.0)]]])

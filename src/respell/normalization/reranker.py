@@ -26,6 +26,7 @@ SEGMENTS_AT_ONCE = 200
 EDIT_COST = 2.0
 UNPROPOSED = 10.0  # and no more than this under the best
 SURE = math.log(0.9)
+CERTAIN = math.log(0.98)
 CORPORA = ("target", "mono")
 
 
@@ -45,6 +46,7 @@ class Reranker:
         self.learned: list[int] = []
         """Checksums of the lines that it learned, on which it can no longer be judged."""
         self._word_features = lru_cache(maxsize=200_000)(self._describe)
+        self._is_known = lru_cache(maxsize=200_000)(self._in_lexicons)
 
     @classmethod
     def learn(
@@ -69,7 +71,7 @@ class Reranker:
         return spellings
 
     def _rerank(self, segments: Sequence[str], spellings: list[Spelling]) -> None:
-        choices, features = self._choices(segments, spellings)
+        choices, features = self._choices(segments, spellings, settled_too=False)
         scores = iter((features * [self.weights[name] for name in PRIOR]).sum(1).tolist())
         for segment, word, texts in choices:
             ranked = sorted(((text, next(scores)) for text in texts), key=lambda reading: -reading[1])
@@ -91,7 +93,9 @@ class Reranker:
         words = sum(sum(counts.values()) for counts in self.memory.words.values())
         self.weights = fit_weights(Judged(features, np.array(errors), sizes), words, fine_tuned, by_word)
 
-    def _choices(self, segments: Sequence[str], spellings: list[Spelling]) -> tuple[list[Choice], np.ndarray]:
+    def _choices(
+        self, segments: Sequence[str], spellings: list[Spelling], settled_too: bool = True
+    ) -> tuple[list[Choice], np.ndarray]:
         """The words with more than one reading, and [all their readings, features] in PRIOR's order."""
         choices, rows, contexts, texts, edits = [], [], [], [], []
         for index, (segment, spelling) in enumerate(zip(segments, spellings, strict=True)):
@@ -101,6 +105,8 @@ class Reranker:
                 start, end = end, end + len(readings[0][0])
                 missing = "" if word.endswith(" ") else " "
                 word = word.rstrip(" ")
+                if not settled_too and self._is_settled(word, readings[0], missing):
+                    continue
                 options = self._options(word, readings, missing)
                 if len(options) > 1:
                     choices.append(Choice(index, place, list(options)))
@@ -120,6 +126,11 @@ class Reranker:
             features[:, 3] = self.memory.score(edits)
         return choices, features
 
+    def _is_settled(self, word: str, best: Reading, missing: str) -> bool:
+        """Whether the model is certain of the one spelling that the training data gives the word."""
+        spellings = self.memory.words.get(word, {})
+        return best[1] > CERTAIN and len(spellings) == 1 and best[0] + missing in spellings
+
     def _options(self, word: str, readings: list[Reading], missing: str) -> dict[str, float]:
         """The model's readings with the spellings seen in training or, for a new word, nearby words of the lexicons."""
         if word not in self.memory.words and is_roman_numeral(word):
@@ -138,7 +149,7 @@ class Reranker:
                         options[text] = own
         return options
 
-    def _is_known(self, text: str) -> bool:
+    def _in_lexicons(self, text: str) -> bool:
         return all(
             any(word in corpus.words for corpus in self.corpora.values()) for word in lexicon_words(text)
         )
