@@ -11,6 +11,7 @@ from respell.normalization import search
 from respell.normalization.knowledge import Corpus
 from respell.normalization.models.base import Request
 from respell.normalization.models.batches import pad
+from respell.normalization.models.precision import FusedLinear, in_product_precision, inference
 from respell.normalization.models.transformer import CachedDecoder, Transformer, TransformerSettings
 from respell.normalization.ngrams import NgramModel
 from respell.normalization.profile import Profile
@@ -187,3 +188,14 @@ def test_a_few_validation_words_do_not_make_a_barely_trained_network_trusted(tra
 
     reranker.tune([Pair("vat", "phat")] * 10, spellings(10))
     assert reranker.rerank(["vat"], spellings(1))[0][0][0][0] == chosen
+
+
+@pytest.mark.parametrize("relu", [False, True])
+def test_the_fused_layer_computes_what_the_plain_one_does_and_follows_its_weights(relu):
+    torch.manual_seed(0)
+    layer, states = FusedLinear(32, 48, relu), torch.randn(3, 5, 32)
+    for _ in range(2):
+        with inference(states.device):
+            fused = layer(in_product_precision(states))
+        assert torch.allclose(fused.float(), layer(states), atol=0.03)
+        layer.weight.data.neg_()

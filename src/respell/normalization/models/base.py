@@ -11,7 +11,6 @@ from torch import Tensor, nn
 
 from respell.errors import require
 from respell.normalization.models.batches import (
-    has_fast_bfloat16,
     on_all_cores,
     pad,
     padded_length,
@@ -124,13 +123,10 @@ class Model(nn.Module, ABC):
         encoded = [self.encode_source(segment) for segment in segments]
         lengths = [self.search_length(len(ids)) for ids in encoded]
         device = self.device
-        fast = device.type == "cpu" and has_fast_bfloat16()
 
         def spell_rows(rows: list[int], own: Request) -> list[Spelling]:
             source = pad([encoded[row] for row in rows], lengths[rows[0]]).to(device)
-            # Not inference mode, in which autocast would convert the weights again at each step.
-            with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=fast):
-                return self.spell_batch([segments[row] for row in rows], source, own)
+            return self.spell_batch([segments[row] for row in rows], source, own)
 
         batches = list(same_length_batches(lengths, 100_000 if device.type == "cuda" else 6_000))
         tasks = [partial(spell_rows, rows, request.fork()) for rows in batches]

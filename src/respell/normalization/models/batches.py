@@ -1,22 +1,19 @@
 """Make batches, and run them as fast as the machine can without any row's result depending on the others."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from respell.normalization.models.precision import inference
+
 PAD = 0
 MOST_WORKERS = 4  # they take turns in Python, and each holds a batch in memory
 Result = TypeVar("Result")
-
-
-def has_fast_bfloat16() -> bool:
-    """Whether this processor multiplies in bfloat16 itself. Elsewhere bfloat16 is slower than float32."""
-    return torch.cpu._is_avx512_bf16_supported()
 
 
 def padded_length(length: int) -> int:
@@ -44,13 +41,28 @@ def same_length_batches(lengths: Sequence[int], positions: int) -> Iterator[list
 
 
 def on_all_cores(tasks: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
-    """Models this small run faster with a batch on each core than with all cores on each batch."""
+    """Run inference tasks. Models this small are faster with a batch on each core than with all cores on each."""
+    waiting, results = deque(enumerate(tasks)), {}
+
+    def work() -> None:
+        with inference(device):
+            while True:
+                try:
+                    index, task = waiting.popleft()
+                except IndexError:
+                    return
+                results[index] = task()
+
     threads = torch.get_num_threads()
     workers = min(threads, len(tasks), MOST_WORKERS)
     if workers < 2 or device.type != "cpu":
-        return [task() for task in tasks]
-    try:
+        work()
+    else:
         with ThreadPoolExecutor(workers, "respell", torch.set_num_threads, (threads // workers,)) as pool:
-            return list(pool.map(lambda task: task(), tasks))
-    finally:
-        torch.set_num_threads(threads)  # or threads that start later would take the workers' setting
+            try:
+                for worker in as_completed([pool.submit(work) for _ in range(workers)]):
+                    worker.result()
+            finally:
+                waiting.clear()
+                torch.set_num_threads(threads)  # or threads that start later would take the workers' setting
+    return [results[index] for index in range(len(tasks))]

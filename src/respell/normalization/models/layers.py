@@ -5,12 +5,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-def in_product_precision(states: Tensor) -> Tensor:
-    """The states in the type that autocast gives to products."""
-    device = states.device.type
-    return states.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else states
-
-
 class Dropout(nn.Dropout):
     """Dropout that takes eight mask entries from each random number: drawing them is what costs on a CPU."""
 
