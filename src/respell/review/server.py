@@ -28,11 +28,11 @@ from respell.variants.project import Project
 LOOPBACK = "127.0.0.1"
 
 
-def _texts_file(folder: Path) -> Path | None:
+def _texts_file(folder: Path, bundled: bool) -> Path | None:
     """Where proofread texts go, or None without a model. Never into a model folder, which people pass on."""
     if (folder / "model" / "config.json").is_file():
         return folder / "proofreading.sqlite"
-    if not (folder / "config.json").is_file():
+    if not (bundled or (folder / "config.json").is_file()):
         return None
     in_run = folder.name == "model" and (folder.parent / RECORD).is_file()
     return folder.with_name("proofreading.sqlite" if in_run else f"{folder.name}.proofreading.sqlite")
@@ -69,7 +69,7 @@ def open_app(folder: Path) -> Iterator[Flask]:
             app.register_blueprint(pairs.routes(project, retrainer, exporter))
             app.register_blueprint(clusters.routes(project, exporter))
             flows += ["pairs", "clusters"]
-        if path := folder.with_suffix(".proofreading.sqlite") if bundled else _texts_file(folder):
+        if path := _texts_file(folder, bundled):
             normalizer = respell.load(None if bundled else folder)
             app.register_blueprint(proofreading.routes(normalizer, TextStore(path)))
             flows.append("proofread")

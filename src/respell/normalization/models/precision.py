@@ -45,7 +45,8 @@ class FusedLinear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
         packed = _packed.get()
         if packed is None:
-            return super().forward(input).relu_() if self.relu else super().forward(input)
+            output = super().forward(input)
+            return output.relu_() if self.relu else output
         if self not in packed:
             weight = torch.ops.mkldnn._reorder_linear_weight(self.weight.bfloat16(), USUAL_ROWS)
             packed[self] = weight, self.bias.bfloat16()

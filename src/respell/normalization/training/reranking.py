@@ -22,14 +22,15 @@ def with_reranker(model: Model, splits: Splits, start: Normalizer | None) -> tup
         mono = mono or parent.corpora.get("mono")
     inherited = mono or (parent.corpora["target"] if parent else None)
     # A parent that knows the answers would spoil the tuning and the scores.
-    fair = None if parent and parent.has_learned(splits.valid) else parent
-    train, valid = _folded(model, _masked(model, splits.train)), _masked(model, splits.valid)
-    tuned = Reranker.learn(train, inherited if fair else mono, fair)
-    spellings = model.spell([pair.source for pair in valid], Request(wide=True))
-    tuned.tune(_folded(model, valid), spellings, fine_tuned=start is not None, by_word=model.profile.by_word)
+    spoils = parent is not None and parent.has_learned(splits.valid)
+    masked = _masked(model, splits.valid)
+    train, valid = _folded(model, _masked(model, splits.train)), _folded(model, masked)
+    tuned = Reranker.learn(train, mono) if spoils else Reranker.learn(train, inherited, parent)
+    spellings = model.spell([pair.source for pair in masked], Request(wide=True))
+    tuned.tune(valid, spellings, fine_tuned=start is not None, by_word=model.profile.by_word)
     final, held_out = tuned, splits.valid if splits.valid_is_held_out else []
-    if held_out or fair is not parent:
-        final = Reranker.learn(train + _folded(model, valid if held_out else []), inherited, parent)
+    if held_out or spoils:
+        final = Reranker.learn(train + valid if held_out else train, inherited, parent)
         final.weights = tuned.weights
     # Single tokens come again in any text, so meeting them proves nothing.
     lines = held_out if model.profile.by_word else splits.train + held_out
