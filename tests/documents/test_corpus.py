@@ -1,7 +1,8 @@
 import pytest
 
 from respell.errors import RespellError
-from respell.text.corpus import read_monolingual, stream_corpus
+from respell.text.corpus import stream_corpus
+from respell.text.monolingual import read_monolingual
 from respell.text.tables import write_table
 
 

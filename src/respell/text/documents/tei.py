@@ -4,11 +4,12 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 from respell.errors import require
 from respell.text.analysis import Analysis
+from respell.text.documents.layout import alto_lines, page_lines
 from respell.text.documents.markup import Event, local, read_events
 from respell.text.documents.parts import SKIPPED, Options, Part, Parts, Source
 from respell.text.documents.passages import UNKNOWN, Passage, PassageReader, Piece
@@ -16,6 +17,8 @@ from respell.text.spans import Span, distribute, texts
 
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _WORD = re.compile("[^ ]+")
+# Exports of text recognition put these beside the pages.
+_CATALOGUES = ("mets", "trpDocMetadata")
 
 
 def read_xml(source: Source, options: Options) -> Parts:
@@ -35,6 +38,21 @@ def read_xml(source: Source, options: Options) -> Parts:
             # An aside among these pieces is rewritten only when its own part is rendered.
             yield partial(_join, passage.pieces) if pending else _join(passage.pieces)
             pending = False
+
+
+def xml_lines(source: Source, options: Options) -> Iterator[str]:
+    events = read_events(source, options.encoding)
+    root = next(event for event in events if event.kind == "start")
+    events, name = chain([root], events), local(root.value)
+    if name in ("alto", "PcGts"):
+        yield from (alto_lines if name == "alto" else page_lines)(events)
+    elif name not in _CATALOGUES:
+        for passage in PassageReader(source.name, SKIPPED - {"orig"} | {"fw"}).read(events):
+            text = passage.text
+            for span in reversed(fixed_spans(passage)):
+                text = f"{text[: span.start]} {text[span.end :]}"
+            if text.strip():
+                yield " ".join(text.split())
 
 
 def fixed_spans(passage: Passage) -> list[Span]:
