@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from respell.errors import RespellError
 from respell.text.files import read_lines
 from respell.text.pairs import Pair, read_pairs, write_pairs
-from respell.text.tables import WORD_LIST, Row, read_table, write_table
+from respell.text.tables import WORD_LIST, Row, read_table, read_whole_table, write_table
 
 TEXT = st.lists(
     st.sampled_from([*" ,;\t\r\n\"'#=-\ufeff1", "source", "target", "sep=;"]) | st.text(max_size=3),
@@ -168,3 +168,12 @@ def test_other_encodings_must_be_named(tmp_path):
 def test_real_tokens_with_lone_quotation_marks(real_data):
     path = real_data / "histnorm/datasets/historical/icelandic/icelandic-icepahc.train.txt"
     assert ["\t".join(pair[:2]) for pair in read_pairs(path)] == read_lines(path)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+def test_other_columns_come_with_their_rows(tmp_path, suffix):
+    path = tmp_path / f"words{suffix}"
+    write_table(path, ["Note", "token", "", ""], [("=sic", "vnd", "", "why?"), ("", "vns", "", "")])
+    table = read_whole_table(path, WORD_LIST)
+    assert [row.cells[0] for row in table.rows] == ["vnd", "vns"]
+    assert (table.other_names, table.others) == (("Note", ""), [("=sic", "why?"), ("", "")])

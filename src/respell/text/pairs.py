@@ -88,6 +88,6 @@ def _reads_as(text: str, rows: list[tuple[str, str, str]]) -> bool:
     if text.startswith(("\ufeff", "PK\x03\x04")):
         return False
     try:
-        return [row.cells for row in parse_table(text, COLUMNS, "")] == rows
+        return [row.cells for row in parse_table(text, COLUMNS, "").rows] == rows
     except RespellError:
         return False

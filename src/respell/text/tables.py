@@ -40,6 +40,14 @@ class Row(NamedTuple):
     """One per column asked for, in that order; empty where the table has no such column or cell."""
 
 
+class Table(NamedTuple):
+    rows: list[Row]
+    other_names: tuple[str, ...]
+    """The header of each column that was not asked for; empty for one that has only cells."""
+    others: list[tuple[str, ...]]
+    """For each row, its cells in those columns."""
+
+
 class Header(NamedTuple):
     row: int
     positions: list[int | None]
@@ -92,20 +100,27 @@ def read_table(
     path: Path, columns: Sequence[Column], encoding: str = "utf-8", *, headerless: bool = True
 ) -> list[Row]:
     """The rows that are not empty. A table without a header, if allowed, has the columns in their order."""
+    return read_whole_table(path, columns, encoding, headerless=headerless).rows
+
+
+def read_whole_table(
+    path: Path, columns: Sequence[Column], encoding: str = "utf-8", *, headerless: bool = True
+) -> Table:
+    """`read_table`, with the columns that were not asked for."""
     if not is_workbook(path):
         return parse_table(read_text(path, encoding), columns, path, headerless=headerless)
     sheets = [sheet for sheet in read_sheets(path) if any(map(_filled, sheet))]
     chosen = [sheet for sheet in sheets if find_header(sheet, columns)] or sheets or [[]]
     require(len(chosen) == 1, f"{path}: {len(chosen)} sheets could hold the table; keep one, or hide others")
-    rows = _select(range(1, len(chosen[0]) + 1), chosen[0], columns, path, headerless, workbook=True)
-    for line, cells in rows:
+    table = _select(range(1, len(chosen[0]) + 1), chosen[0], columns, path, headerless, workbook=True)
+    for line, cells in table.rows:
         for cell in cells:
             require(not isinstance(cell, ErrorCell), f"{path}, line {line}: a cell holds the error {cell}")
-    return rows
+    return table
 
 
-def parse_table(text: str, columns: Sequence[Column], name: object, *, headerless: bool = True) -> list[Row]:
-    """`read_table` for CSV or TSV that is in memory."""
+def parse_table(text: str, columns: Sequence[Column], name: object, *, headerless: bool = True) -> Table:
+    """`read_whole_table` for CSV or TSV that is in memory."""
     lines = list(io.StringIO(text, newline=""))
     if lines and re.fullmatch(r"sep=.\s*", lines[0]):
         lines[0] = "\n"
@@ -139,12 +154,12 @@ def _select(
     name: object,
     headerless: bool,
     workbook: bool,
-) -> list[Row]:
+) -> Table:
     header = find_header(rows, columns)
     start = header.row + 1 if header else _title_rows(rows)
     body = [(n, row) for n, row in zip(numbers[start:], rows[start:], strict=True) if "".join(row).strip()]
     if not body:
-        return []
+        return Table([], (), [])
     if header:
         positions, width = header.positions, len(rows[header.row])
         names = [fold(cell) for cell in rows[header.row]]
@@ -175,7 +190,12 @@ def _select(
             return cells
         return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
 
-    return list(map(Row, (line for line, _ in body), zip(*map(values, columns, positions), strict=True)))
+    chosen = list(map(Row, (line for line, _ in body), zip(*map(values, columns, positions), strict=True)))
+    titles = dict(enumerate(rows[header.row] if header else ()))
+    used = {at for row in (titles.values(), *(row for _, row in body)) for at, cell in enumerate(row) if cell}
+    rest = sorted(used - set(positions))
+    others = list(zip(*(values(Column(""), at) for at in rest), strict=True)) or [()] * len(body)
+    return Table(chosen, tuple(titles.get(at, "").strip() for at in rest), others)
 
 
 def _check_widths(
