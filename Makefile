@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+BARE ?= build/bare
 DEMO := outputs/demo
 
-.PHONY: install demo test format
+.PHONY: install demo test test-wheel format
 
 install: $(VENV)/.installed
 
@@ -22,6 +23,14 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# What a user's `pip install` gives. Only torch is pinned, so that a CPU build of that version is taken if pip has one.
+test-wheel:
+	$(PYTHON) -m venv --clear $(BARE)
+	$(BARE)/bin/python -m pip wheel --quiet --no-deps --wheel-dir $(BARE)/dist .
+	$(BARE)/bin/python -m pip install --quiet $$(grep '^torch==' requirements.txt)
+	$(BARE)/bin/python -m pip install --quiet $(BARE)/dist/respell-*.whl
+	tests/packaging/try_installed.sh $(abspath $(BARE))/bin/respell
 
 format: install
 	$(BIN)/ruff check --fix .
