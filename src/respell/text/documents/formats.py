@@ -6,11 +6,13 @@ from pathlib import Path
 
 from respell.errors import require
 from respell.text.documents.columns import read_column
+from respell.text.documents.conllu import read_conllu
 from respell.text.documents.jsonl import read_jsonl
 from respell.text.documents.parts import Options, Parts, Source
 from respell.text.documents.plain import read_plain
 from respell.text.documents.tei import read_xml
-from respell.text.documents.tokens import read_conllu, read_tokens
+from respell.text.documents.tokens import read_tokens
+from respell.text.documents.vertical import read_vertical
 from respell.text.tables import fold
 
 READERS: dict[str, Callable[[Source, Options], Parts]] = {
@@ -19,6 +21,7 @@ READERS: dict[str, Callable[[Source, Options], Parts]] = {
     "tei": read_xml,
     "conllu": read_conllu,
     "tokens": read_tokens,
+    "vertical": read_vertical,
     "csv": read_column,
     "tsv": read_column,
     "jsonl": read_jsonl,
@@ -26,14 +29,17 @@ READERS: dict[str, Callable[[Source, Options], Parts]] = {
 EXTENSIONS = {
     **dict.fromkeys((".txt", ".text", ".md", ".raw"), "text"),
     **dict.fromkeys((".xml", ".tei", ".xhtml", ".html", ".htm"), "xml"),
-    **dict.fromkeys((".conllu", ".conll"), "conllu"),
-    **dict.fromkeys((".vrt", ".vert", ".tokens"), "tokens"),
+    **dict.fromkeys((".conllu", ".conllup", ".conll"), "conllu"),
+    **dict.fromkeys((".vrt", ".vert"), "vertical"),
+    ".tokens": "tokens",
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
 }
 _UNREADABLE = (".doc", ".docx", ".gz", ".json", ".ods", ".odt", ".pdf", ".rtf", ".xls", ".xlsx", ".zip")
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml\s|!DOCTYPE\s|TEI[\s>.]|teiCorpus[\s>])")
-_CONLLU = re.compile(rb"(?:\xef\xbb\xbf)?(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n")
+_CONLLU = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:#\s*global\.columns\s*=|(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n)"
+)
 _JSONL = re.compile(rb'(?:\xef\xbb\xbf)?\{\s*"[^"\n]*"\s*:')
 
 
@@ -42,12 +48,14 @@ def format_of(name: str, head: bytes, options: Options) -> str:
 
     What is left is plain text or, if a column was asked for, a table.
     """
+    suffix = Path(name).suffix.lower()
+    if options.format == "tokens" and EXTENSIONS.get(suffix) == "vertical":  # a kind of token file
+        return "vertical"
     if options.format:
         require(
             options.format in READERS, f"unknown format {options.format!r}; choose from {', '.join(READERS)}"
         )
         return options.format
-    suffix = Path(name).suffix.lower()
     require(
         suffix not in _UNREADABLE,
         f"{name}: cannot read {suffix} files; save it as text, XML, CSV or JSON Lines, or name its format",

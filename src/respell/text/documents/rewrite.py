@@ -144,7 +144,7 @@ class _Rewriter:
 def _require_options_fit(name: str, format: str, options: Options) -> None:
     fits = {
         "column": ("csv", "tsv", "jsonl"),
-        "into": ("csv", "tsv", "jsonl", "conllu", "tokens"),
+        "into": ("csv", "tsv", "jsonl", "conllu", "tokens", "vertical"),
         "choice": ("xml", "tei"),
     }
     for option, formats in fits.items():
