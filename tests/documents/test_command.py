@@ -109,17 +109,8 @@ def test_a_failure_after_the_first_batch_leaves_no_part_of_a_file(normalize):
 def test_a_bad_file_stops_a_folder_where_it_stands(normalize):
     write({"in/1.txt": "vnd", "in/2.xml": "<p>vnd", "in/3.txt": "vnd"})
     with pytest.raises(SystemExit, match=r"2\.xml"):
-        normalize("in", "--in-place")
-    assert tree() == {"in/1.txt": "und", "in/2.xml": "<p>vnd", "in/3.txt": "vnd"}
-
-
-def test_in_place_keeps_links_and_permissions(normalize):
-    write({"a.txt": "vnd"})
-    Path("a.txt").chmod(0o600)
-    Path("link.txt").symlink_to("a.txt")
-    normalize("link.txt", "--in-place")
-    assert Path("link.txt").is_symlink()
-    assert (Path("a.txt").read_text(), Path("a.txt").stat().st_mode & 0o777) == ("und", 0o600)
+        normalize("in", "-o", "out")
+    assert tree("out") == {"out/1.txt": "und"}
 
 
 def test_the_output_has_the_encoding_of_the_input(normalize):

@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 
 from respell.errors import RespellError
@@ -67,3 +69,34 @@ def test_running_text_is_not_taken_for_a_table(tmp_path):
     lines = ['"Ja, so"', "Nein, 3 Teile", "so\tso, so"]
     (tmp_path / "text.txt").write_text("\n".join(lines))
     assert read_monolingual(tmp_path / "text.txt") == lines
+
+
+def test_a_word_document_gives_its_paragraphs(tmp_path):
+    def run(text):
+        return f"<w:r><w:t>{text}</w:t></w:r>"
+
+    box = f"<w:txbxContent><w:p>{run('box')}</w:p></w:txbxContent>"
+    body = f"""<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr>{run("Th")}<w:del><w:r><w:br/></w:r></w:del>
+    <mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback><w:ins>{run("eil &amp;")}</w:ins>
+    <w:r><w:instrText>PAGE</w:instrText><w:tab/><w:t>so</w:t><w:br/><w:t>vnd</w:t></w:r></w:p>
+    <w:tbl><w:tr><w:tc><w:p>{run("cell")}</w:p></w:tc></w:tr></w:tbl>"""
+    with zipfile.ZipFile(tmp_path / "letter.docx", "w") as archive:
+        archive.writestr("word/document.xml", f"<w:document><w:body>{body}</w:body></w:document>")
+    assert list(stream_corpus(tmp_path)) == ["box", "Theil &\tso", "vnd", "cell"]
+    (tmp_path / "letter.docx").write_text("vnd")
+    with pytest.raises(RespellError, match=r"letter\.docx: not a readable docx"):
+        list(stream_corpus(tmp_path))
+
+
+def test_unread_files_are_counted_and_named_once(tmp_path, caplog):
+    for name in ("z.pdf", *(f"{page}.png" for page in range(7))):
+        (tmp_path / name).touch()
+    with pytest.raises(RespellError, match=r"holds no file.*z\.pdf"):
+        list(stream_corpus(tmp_path))
+    (tmp_path / "a.txt").write_text("vnd")
+    (tmp_path / "gone.txt").symlink_to("nowhere")
+    assert list(stream_corpus(tmp_path)) == list(stream_corpus(tmp_path)) == ["vnd"]
+    (message,) = caplog.messages
+    assert (
+        "9 files of other formats: gone.txt; z.pdf; 0.png, 1.png, 2.png, 3.png, 4.png and 2 more" in message
+    )

@@ -13,7 +13,7 @@ import respell
 from respell.errors import require
 from respell.text.documents.formats import READERS
 from respell.text.documents.parts import SKIPPED, Options
-from respell.text.documents.planning import check_targets, gather
+from respell.text.documents.planning import check_in_place, check_targets, gather
 from respell.text.documents.rewrite import Job, normalize_documents
 from respell.text.files import decoding
 from respell.text.rules import Rules, read_keep_list, read_replacements
@@ -44,7 +44,7 @@ def parser() -> argparse.ArgumentParser:
     add = main.add_argument_group("output").add_argument
     add("-o", "--output", metavar="PATH", help="a file, or a folder for several (default: standard output)")
     add("--force", action="store_true", help="replace output files that exist")
-    add("--in-place", action="store_true", help="replace the input files")
+    add("--in-place", action="store_true", help="replace the input files, all or none")
     add(
         "--alignment",
         type=_path,
@@ -112,12 +112,12 @@ def _jobs(arguments: argparse.Namespace, options: Options, stdout: Path | IO[byt
     inputs = [path for path in arguments.files if path != STREAM]
     require(not inputs or inputs == arguments.files, "- stands for standard input, and must stand alone")
     require(not arguments.in_place or (inputs and not output), "--in-place takes files, and no --output")
-    names, left_out = gather(inputs, output, options)
-    if left_out and not arguments.quiet:
-        _note(f"leaving out {len(left_out):,} files of other formats, such as {left_out[0]}")
+    names, notes = gather(inputs, output, options)
+    for note in () if arguments.quiet else notes:
+        _note(note)
     folders = any(path.is_dir() for path in inputs)
     if arguments.in_place:
-        jobs = [Job(path, path) for path in {path.resolve(): path for path in names}.values()]
+        jobs = [Job(path, path) for path in check_in_place(names)]
     elif output and names and (folders or len(names) > 1 or output.is_dir() or arguments.output[-1] == "/"):
         require(not output.is_file(), f"{output}: is a file, and several results need a folder")
         jobs = [Job(path, output / name) for path, name in names.items()]

@@ -1,24 +1,39 @@
 """The running text of files and folders, in any format that respell reads."""
 
+import logging
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from respell.errors import require
-from respell.text.documents.formats import EXTENSIONS, READERS, files_in, format_of
+from respell.text.documents.docx import docx_lines
+from respell.text.documents.folders import files_in
+from respell.text.documents.formats import EXTENSIONS, READERS, format_of
 from respell.text.documents.parts import TEXT_COLUMN, Options, Part, Source
 from respell.text.documents.tei import read_xml, xml_lines
 from respell.text.tables import Column, read_table
 
 
-def corpus_files(path: Path) -> list[Path]:
-    """A file itself, or the files of known formats below a folder, with page 2 before page 10."""
+def corpus_files(path: Path, without: Path | None = None) -> list[Path]:
+    """A file itself, or the files of known formats below a folder, apart from its subfolder `without`.
+
+    Page 2 comes before page 10. The log counts and names the files of other formats.
+    """
     require(path.exists(), f"{path}: no such file or folder")
     if not path.is_dir():
         return [path]
-    extensions = [*EXTENSIONS, ".xlsx"]
-    files, _ = files_in(path, extensions)
-    require(files, f"{path}: holds no file that ends in {', '.join(extensions)}")
+    extensions = [*EXTENSIONS, ".docx", ".xlsx"]
+    files, note = files_in(path, extensions, without)
+    require(files, f"{path}: holds no file that ends in {', '.join(extensions)}" + f" ({note})" * bool(note))
+    if note:
+        _warn_once(f"{note}; save them as text to have them read")
     return files
+
+
+@cache
+def _warn_once(message: str) -> None:
+    """A run lists its corpus more than once: to see whether it has changed, and to read it."""
+    logging.getLogger(__name__).warning("%s", message)
 
 
 def read_document(
@@ -32,6 +47,9 @@ def read_document(
     if path.suffix.lower() == ".xlsx":
         rows = read_table(path, [Column(options.column or TEXT_COLUMN, verbatim=True)], headerless=False)
         yield from (line for row in rows for line in row.cells[0].splitlines())
+        return
+    if path.suffix.lower() == ".docx":
+        yield from docx_lines(path)
         return
     with path.open("rb") as stream:
         source = Source(stream, str(path), encoding)

@@ -1,7 +1,7 @@
-"""Tell a file's format, and find the files of a folder."""
+"""Tell a file's format."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 
 from respell.errors import require
@@ -43,19 +43,20 @@ _CONLLU = re.compile(
 _JSONL = re.compile(rb'(?:\xef\xbb\xbf)?\{\s*"[^"\n]*"\s*:')
 
 
+def named_format(suffix: str, format: str) -> str:
+    """The format that was asked for. Vertical files are a kind of token files, and keep their entities."""
+    require(format in READERS, f"unknown format {format!r}; choose from {', '.join(READERS)}")
+    return "vertical" if (format, EXTENSIONS.get(suffix)) == ("tokens", "vertical") else format
+
+
 def format_of(name: str, head: bytes, options: Options) -> str:
     """The format that was asked for, or that the extension tells, or that the first bytes plainly show.
 
     What is left is plain text or, if a column was asked for, a table.
     """
     suffix = Path(name).suffix.lower()
-    if options.format == "tokens" and EXTENSIONS.get(suffix) == "vertical":  # a kind of token file
-        return "vertical"
     if options.format:
-        require(
-            options.format in READERS, f"unknown format {options.format!r}; choose from {', '.join(READERS)}"
-        )
-        return options.format
+        return named_format(suffix, options.format)
     require(
         suffix not in _UNREADABLE,
         f"{name}: cannot read {suffix} files; save it as text, XML, CSV or JSON Lines, or name its format",
@@ -69,19 +70,3 @@ def format_of(name: str, head: bytes, options: Options) -> str:
     signs = {"xml": _XML, "conllu": _CONLLU, "jsonl": _JSONL}
     shown = (format for format, sign in signs.items() if sign.match(head))
     return next(shown, "csv" if options.column else "text")
-
-
-def files_in(folder: Path, extensions: Collection[str] | None) -> tuple[list[Path], list[Path]]:
-    """The files below a folder that have one of the extensions, and the others. Hidden files are neither."""
-
-    def in_page_order(path: Path) -> list[str]:
-        return [re.sub(r"\d+", lambda number: number[0].zfill(20), part) for part in path.parts]
-
-    known: list[Path] = []
-    others: list[Path] = []
-    for path in sorted(folder.rglob("*"), key=in_page_order):
-        if path.is_file() and not any(
-            part.startswith((".", "~$")) for part in path.relative_to(folder).parts
-        ):
-            (known if extensions is None or path.suffix.lower() in extensions else others).append(path)
-    return known, others

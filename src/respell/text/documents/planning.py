@@ -1,44 +1,48 @@
 """Decide which file goes where, and refuse before any work is done if something would be overwritten."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from respell.errors import require
-from respell.text.documents.formats import EXTENSIONS, READERS, files_in, format_of
+from respell.text.documents.folders import files_in
+from respell.text.documents.formats import EXTENSIONS, READERS, format_of, named_format
 from respell.text.documents.parts import Options
+from respell.text.documents.replacement import require_writable
 
 
 def gather(
     inputs: Sequence[Path], output: Path | None, options: Options
-) -> tuple[dict[Path, Path], list[Path]]:
-    """Each file to read, with its name below an output folder; and the files of folders that are left out."""
+) -> tuple[dict[Path, Path], list[str]]:
+    """Each file to read, with its name below an output folder; and notes on what folders hold besides."""
     names: dict[Path, Path] = {}
-    left_out: list[Path] = []
+    notes = []
     for path in inputs:
         require(path.exists(), f"{path}: no such file or folder")
         if not path.is_dir():
             format_of(str(path), b"", options)
             names[path] = Path(path.name)
             continue
-        # Asking for a format picks the files of that format or, if no extension tells it, all.
-        files, others = files_in(path, None if options.format else EXTENSIONS)
-        if options.format:
-            own = [
-                f
-                for f in files
-                if READERS.get(EXTENSIONS.get(f.suffix.lower(), "")) is READERS[options.format]
-            ]
-            chosen = set(own or files)
-            files, others = own or files, [file for file in files if file not in chosen]
-        if output and output.resolve() != path.resolve() and output.resolve().is_relative_to(path.resolve()):
-            files = [file for file in files if not file.resolve().is_relative_to(output.resolve())]
-        require(
-            files, f"{path}: holds no file that ends in {', '.join(EXTENSIONS)}; name the format of others"
-        )
+        files, note = _documents_in(path, output, options)
         below = Path(path.resolve().name if len(inputs) > 1 else "")
         names |= {file: below / file.relative_to(path) for file in files}
-        left_out += others
-    return names, left_out
+        notes += [note] * bool(note)
+    return names, notes
+
+
+def _documents_in(folder: Path, output: Path | None, options: Options) -> tuple[list[Path], str]:
+    """Asking for a format picks the files of that format or, if no extension tells it, all."""
+    own = [
+        extension
+        for extension in EXTENSIONS
+        if not options.format
+        or READERS[named_format(extension, options.format)] is READERS[EXTENSIONS[extension]]
+    ]
+    files, note = files_in(folder, own, output)
+    if options.format and not files:
+        files, note = files_in(folder, None, output)
+    missing = f"{folder}: holds no file that ends in {', '.join(own)}; name the format of others"
+    require(files, missing + f" ({note})" * bool(note))
+    return files, note
 
 
 def check_targets(targets: Sequence[Path], inputs: Sequence[Path], overwrite: bool) -> None:
@@ -52,8 +56,19 @@ def check_targets(targets: Sequence[Path], inputs: Sequence[Path], overwrite: bo
                 _identity(target) not in read, f"{target}: is an input; only --in-place replaces documents"
             )
             require(overwrite, f"{target}: exists already; --force replaces it")
+        require_writable(target)
         require(target.resolve() not in seen, f"{target}: two results would be written to this file")
         seen.add(target.resolve())
+
+
+def check_in_place(paths: Iterable[Path]) -> list[Path]:
+    """The files, each once whatever names its links give it. All must be ones that may be replaced."""
+    files: dict[tuple[int, int], Path] = {}
+    for path in paths:
+        require(path.is_file(), f"{path}: is no regular file, so it cannot be normalized in place")
+        require_writable(path)
+        files.setdefault(_identity(path), path)
+    return list(files.values())
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -12,8 +13,10 @@ from respell.errors import RespellError, require
 from respell.text.analysis import Analysis, Analyzer
 from respell.text.documents.formats import READERS, format_of
 from respell.text.documents.parts import BOM, Options, Part, Source
+from respell.text.documents.planning import check_in_place
 from respell.text.documents.streams import Output, Watched
 from respell.text.documents.tei import read_xml
+from respell.text.documents.transaction import Transaction, finish_killed_runs
 from respell.text.spans import impose, texts
 
 BATCH = 190_000
@@ -24,6 +27,14 @@ _OVERHEAD = 8  # what a part counts for beside its text, so that a file of empty
 class Job(NamedTuple):
     source: Path | IO[bytes]
     target: Path | IO[bytes]
+
+    @property
+    def replaced(self) -> Path | None:
+        """The file that the job normalizes in place, if it does."""
+        source, target = self
+        if isinstance(source, Path) and isinstance(target, Path) and source.resolve() == target.resolve():
+            return source
+        return None
 
 
 class _Document(NamedTuple):
@@ -66,6 +77,23 @@ class _Rewriter:
     def _count(self, size: int) -> None:
         self.bytes_read += size
 
+    def run(self, jobs: Sequence[Job], in_place: Transaction) -> None:
+        try:
+            for job in jobs:
+                try:
+                    self.read(job, Output(job.target, in_place if job.replaced else None), len(jobs) == 1)
+                except (RespellError, OSError) as error:
+                    if not job.replaced:
+                        self.finish_earlier_files(error)
+                    raise
+            self.flush()
+        except BaseException as error:
+            for output in filter(None, [self.alignment, *(document.output for document in self.open)]):
+                output.discard(error)
+            raise
+        if self.alignment:
+            self.alignment.close()
+
     def finish_earlier_files(self, error: Exception) -> None:
         """After a file proves unreadable, write those before it, so that the failure marks what is done."""
         if self.reading and not self.flushing:
@@ -73,7 +101,7 @@ class _Rewriter:
         if not self.flushing:
             self.flush()
 
-    def read(self, job: Job, alone: bool) -> None:
+    def read(self, job: Job, output: Output, alone: bool) -> None:
         name = str(job.source) if isinstance(job.source, Path) else "<stdin>"
         with job.source.open("rb") if isinstance(job.source, Path) else nullcontext(job.source) as raw:
             stream = io.BufferedReader(Watched(raw, self._count, self.flush), 1 << 16)
@@ -88,7 +116,7 @@ class _Rewriter:
                 if reader is read_xml
                 else (self.options.output_encoding, "strict")
             )
-            self.reading = document = _Document(source, Output(job.target), *writing, [])
+            self.reading = document = _Document(source, output, *writing, [])
             self.open.append(document)
             for part in reader(source, self.options):
                 document.parts.append(part)
@@ -169,21 +197,24 @@ def normalize_documents(
 ) -> None:
     """Write each job's source, normalized, to its target; a file appears whole or not at all.
 
-    `alignment` gets one JSON object per line, paragraph, sentence or cell. `advance` is told of bytes done.
+    Sources that are their own targets are replaced all together, or not at all. `alignment` gets one JSON
+    object per line, paragraph, sentence or cell. `advance` is told of bytes done.
     """
+    work = [Job(*(Path(end) if isinstance(end, str) else end for end in ends)) for ends in jobs]
+    if _finished_killed_run(check_in_place(filter(None, (job.replaced for job in work)))):
+        return
     rewriter = _Rewriter(analyzer, options or Options(), Output(alignment) if alignment else None, advance)
-    try:
-        for ends in jobs:
-            job = Job(*(Path(end) if isinstance(end, str) else end for end in ends))
-            try:
-                rewriter.read(job, alone=len(jobs) == 1)
-            except (RespellError, OSError) as error:
-                rewriter.finish_earlier_files(error)
-                raise
-        rewriter.flush()
-    except BaseException as error:
-        for output in filter(None, [rewriter.alignment, *(document.output for document in rewriter.open)]):
-            output.discard(error)
-        raise
-    if rewriter.alignment:
-        rewriter.alignment.close()
+    with Transaction(in_place=True) as transaction:
+        rewriter.run(work, transaction)
+
+
+def _finished_killed_run(paths: Sequence[Path]) -> bool:
+    """Whether a run on these files was killed while it replaced them. To complete that is all there is to do."""
+    done = finish_killed_runs(paths)
+    if not done:
+        return False
+    note = "completed an earlier run, which was killed while it replaced its files"
+    rest = [str(path) for path in paths if path.resolve() not in done]
+    require(not rest, f"{note}; normalize only the files that it did not cover: {', '.join(rest)}")
+    logging.getLogger(__name__).warning(note)
+    return True

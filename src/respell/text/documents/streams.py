@@ -4,7 +4,6 @@ import codecs
 import io
 import os
 import select
-import shutil
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -12,7 +11,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from respell.errors import RespellError
-from respell.text.files import atomic
+from respell.text.documents.replacement import signature
+from respell.text.documents.transaction import Transaction
 
 PATIENCE = 0.05
 """Seconds that text may wait for more input, to fill a batch."""
@@ -51,10 +51,12 @@ class Watched(io.RawIOBase):
 
 
 class Output:
-    """Text for a stream, or for a file that appears only once it is closed."""
+    """Text for a stream, or for a file that appears only once it is closed or its transaction committed."""
 
-    def __init__(self, target: Path | IO[bytes]) -> None:
+    def __init__(self, target: Path | IO[bytes], transaction: Transaction | None = None) -> None:
         self.target = target
+        self._transaction = transaction
+        self._found = signature(target) if isinstance(target, Path) else None
         self.ends_line = True
         self._stack = ExitStack()
         self._stream: IO[bytes] | None = None
@@ -65,12 +67,8 @@ class Output:
             return self.target
         if self.target.exists() and not self.target.is_file():  # a device or a pipe cannot be replaced
             return self._stack.enter_context(self.target.open("wb"))
-        path = self.target.resolve()
-        temporary = self._stack.enter_context(atomic(path))
-        stream = self._stack.enter_context(temporary.open("wb"))
-        if path.exists():
-            shutil.copymode(path, temporary)
-        return stream
+        transaction = self._transaction or self._stack.enter_context(Transaction())
+        return self._stack.enter_context(transaction.writing(self.target, self._found))
 
     def write(self, text: str, encoding: str = "utf-8", errors: str = "strict") -> None:
         self._stream = self._stream or self._open()
