@@ -110,6 +110,17 @@ def test_ray_runs_a_sweep_on_loopback_without_its_server(quick, finished, tmp_pa
     assert set(finished(tmp_path)) == {"seed=0", "seed=1"}
 
 
+def test_a_ray_whose_server_cannot_be_left_out_costs_only_speed(
+    quick, finished, tmp_path, monkeypatch, capsys
+):
+    pytest.importorskip("hydra_plugins.hydra_ray_launcher")
+    monkeypatch.setattr("ray.init", lambda **_: pytest.fail("Ray was started"))
+    monkeypatch.delattr("ray._private.node.Node.start_api_server")
+    main(["train", "-m", *quick, "seed=0,1", "hydra/launcher=ray", f"out={tmp_path}"])
+    assert "one after another" in capsys.readouterr().err
+    assert set(finished(tmp_path)) == {"seed=0", "seed=1"}
+
+
 def test_the_slurm_config_composes(capsys):
     pytest.importorskip("hydra_plugins.hydra_submitit_launcher")
     main(["train", "hydra/launcher=submitit_slurm", "hydra.launcher.partition=gpu", "--cfg", "hydra"])

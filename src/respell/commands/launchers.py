@@ -2,7 +2,9 @@
 
 import importlib.util
 import os
+import sys
 
+from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, open_dict, read_write
 
 from respell.errors import require
@@ -44,24 +46,37 @@ def prepare_launcher(config: DictConfig) -> None:
         if launcher._target_.endswith(".LocalLauncher") and sweeper.get("max_batch_size", 0) is None:
             with read_write(sweeper):
                 sweeper.max_batch_size = max(cores() // launcher.cpus_per_task, 1)
-    if launcher._target_.endswith(".RayLauncher"):
-        _prepare_ray(launcher.ray.init)
+    if launcher._target_.endswith(".RayLauncher") and not _prepare_ray(launcher.ray.init):
+        print(
+            "this version of Ray cannot start without its API server, so the jobs run one after another; "
+            "install the version in requirements.txt, or add hydra.launcher.ray.init.include_dashboard=true",
+            file=sys.stderr,
+        )
+        with read_write(config.hydra):
+            config.hydra.launcher = ConfigStore.instance().load("hydra/launcher/basic.yaml").node
 
 
-def _prepare_ray(init: DictConfig) -> None:
+def _prepare_ray(init: DictConfig) -> bool:
+    """Whether Ray can run as its settings ask."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if init.address != "local":
         with read_write(init), open_dict(init):
             init.setdefault("object_store_memory", None)  # the plugin's default is refused by a cluster
-        return
+        return True
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this means loopback only
-    if not init.get("include_dashboard"):
-        from ray._private.node import Node
+    return bool(init.get("include_dashboard")) or _leave_out_api_server()
 
-        # Even with statistics and the dashboard off, this server asks cloud metadata addresses where it
-        # is running. Ray has no switch for that, and jobs do not need the server.
-        require(
-            hasattr(Node, "start_api_server"),
-            "this Ray cannot be kept private; use the version in requirements.txt",
-        )
-        Node.start_api_server = lambda *_, **__: None  # type: ignore[method-assign]
+
+def _leave_out_api_server() -> bool:
+    """Even with statistics and the dashboard off, this server asks cloud metadata addresses where it is running.
+
+    Jobs do not need it, and Ray has no public switch for it.
+    """
+    try:
+        from ray._private.node import Node
+    except ImportError:
+        return False
+    if not hasattr(Node, "start_api_server"):
+        return False
+    Node.start_api_server = lambda *_, **__: None  # type: ignore[method-assign]
+    return True
