@@ -11,7 +11,7 @@ defaults:
   - hparams_search: null
 
 init: null # a model folder to fine-tune; it brings its own network
-overwrite: false # replace a finished run in the same folder
+overwrite: false # replace the run in the same folder, once the new one is whole
 show: 0 # print this many held-out lines before and after
 objective: cer # the validation figure that sweepers get
 reverse_seed: ${seed}

@@ -159,10 +159,10 @@ def test_the_demo_shows_before_and_after(tmp_path, capsys):
 
 
 def test_overwriting_spares_what_training_did_not_write(train, toy_file, toy_model, tmp_path):
-    mine = tmp_path / "project" / "test" / "notes.txt"
+    mine = tmp_path / "project" / "model" / "config.json"
     mine.parent.mkdir(parents=True)
     mine.write_text("mine")
-    with pytest.raises(SystemExit, match="not from a train job"):
+    with pytest.raises(SystemExit, match=r"config\.json is in the way"):
         train(tmp_path / "project", "overwrite=true")
     assert mine.read_text() == "mine"
 

@@ -56,6 +56,23 @@ def test_two_runs_are_compared_line_by_line(scored, capsys):
     assert "Neither is shown to be better at the 5% level (p = 1," in capsys.readouterr().out
 
 
+def test_a_report_replaces_an_earlier_one_and_nothing_else(scored, tmp_path):
+    main(["report", str(scored), "--out", str(tmp_path), "--compare", "good", "=bad|"])
+    assert (tmp_path / "comparison.csv").exists()
+    (tmp_path / "figure2.png").write_text("mine")
+    main(["report", str(scored / "good"), "--out", str(tmp_path)])
+    assert not (tmp_path / "comparison.csv").exists()
+    assert (tmp_path / "figure2.png").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["report.html", "tables.md", "runs.csv"])
+def test_a_report_writes_over_no_file_of_the_users(scored, tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(SystemExit, match=f"{name} is in the way"):
+        main(["report", str(scored), "--out", str(tmp_path)])
+    assert [path.read_text() for path in tmp_path.glob("[!.]*")] == ["mine"]
+
+
 def test_users_text_stays_text(scored):
     main(["report", str(scored), "--compare", "good", "=bad|"])
     page = Elements((scored / "report" / "report.html").read_text())

@@ -46,6 +46,18 @@ def test_a_killed_sweep_skips_and_resumes(quick, finished, tmp_path, capsys):
     assert [point["epoch"] for point in read_history(tmp_path / "epochs=8")] == list(range(1, 9))
 
 
+def test_a_sweep_removes_its_own_failure_files_only(quick, tmp_path):
+    command = ["train", "-m", *quick, "seed=0,1", f"out={tmp_path}"]
+    mine = tmp_path / "seed=1" / "failure.txt"
+    mine.parent.mkdir()
+    mine.write_text("why I think it failed")
+    with pytest.raises(SystemExit, match="2 failed"):
+        main([*command, "trainer.accelerator=tpu"])
+    assert len(list(tmp_path.glob("*/failure.txt"))) == 2
+    main(command)
+    assert [path.read_text() for path in tmp_path.glob("*/failure.txt")] == ["why I think it failed"]
+
+
 def test_a_mistake_in_a_single_run_is_one_line(quick, tmp_path, capsys):
     with pytest.raises(SystemExit, match=r"^respell train: seed must be [^\n]*$"):
         main(["train", *quick, "seed=-1", f"out={tmp_path}"])

@@ -2,12 +2,14 @@
 
 import logging
 import math
+import re
 import shutil
 import sys
 import traceback
 import uuid
 from collections import Counter
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +35,15 @@ class Sweep(Callback):
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         self.folder = Path(config.hydra.sweep.dir).resolve()
         self.outcomes = self.folder / f".outcomes-{uuid.uuid4().hex[:12]}"
-        self.parallel = not config.hydra.launcher._target_.endswith(".BasicLauncher")
         prepare_launcher(config)
+        self.parallel = not config.hydra.launcher._target_.endswith(".BasicLauncher")
 
     def on_job_start(self, config: DictConfig, **kwargs: Any) -> None:
         if not self.folder:
             return
         job = Path(config.hydra.runtime.output_dir)
-        (job / FAILURE).unlink(missing_ok=True)
+        if _is_traceback(job / FAILURE):
+            (job / FAILURE).unlink()
         self.before = _finished_at(job)
         self.output = ExitStack()
         if self.parallel:
@@ -59,11 +62,12 @@ class Sweep(Callback):
         job = Path(config.hydra.runtime.output_dir)
         status, cause = "skipped" if self.before and self.before == _finished_at(job) else "finished", ""
         if job_return.status == JobStatus.FAILED:
-            error = job_return._return_value
+            error = _error_of(job_return)
             status, cause = "failed", _cause(error)
             # Hydra would raise the error and launch no further batch. Optuna takes NaN for a failed trial.
             job_return.status, job_return.return_value = JobStatus.COMPLETED, math.nan
-            write_text(job / FAILURE, f"{cause}\n\n{''.join(traceback.format_exception(error))}")
+            if not (job / FAILURE).exists():
+                write_text(job / FAILURE, f"{cause}\n\n{''.join(traceback.format_exception(error))}")
         name = job.resolve().relative_to(self.folder).as_posix()
         print(f"{status}: {name}{cause and ': '}{cause}", file=sys.stderr, flush=True)
         outcome = {"name": name, "status": status, "cause": cause}
@@ -87,6 +91,16 @@ class Sweep(Callback):
 
 def _finished_at(job: Path) -> int | None:
     return (job / METRICS).stat().st_mtime_ns if (job / METRICS).is_file() else None
+
+
+def _is_traceback(path: Path) -> bool:
+    """Whether a sweep wrote this file, and not the user."""
+    return path.is_file() and bool(re.match(rb"[^\n]*\n\n.*Traceback", path.read_bytes(), re.DOTALL))
+
+
+def _error_of(failed: JobReturn) -> BaseException:
+    """Hydra raises the error of a job that counts as failed, and returns that of one that counts as completed."""
+    return replace(failed, status=JobStatus.COMPLETED).return_value
 
 
 def _cause(error: BaseException) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from respell.runs.folder import FAILURE, METRICS, RECORD, read_record
+from respell.runs.swap import STAGING
 from respell.runs.tracking import HISTORY, flatten, read_history
 from respell.text.files import read_json, read_lines
 
@@ -34,7 +35,8 @@ class Run:
 def find_runs(root: Path, jobs: Sequence[str]) -> list[Run]:
     """The runs of these kinds of job. One that failed before it had a record counts too."""
     runs = []
-    for folder in sorted({file.parent for name in (RECORD, FAILURE) for file in root.rglob(name)}):
+    found = {file.parent for name in (RECORD, FAILURE) for file in root.rglob(name)}
+    for folder in sorted(each for each in found if STAGING not in each.relative_to(root).parts):
         record: dict[str, Any] = (
             read_record(folder) if (folder / RECORD).is_file() else {"job": "", "config": {}}
         )

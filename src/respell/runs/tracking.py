@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -74,8 +74,11 @@ class Tracker:
 
 
 def read_history(folder: Path) -> list[dict[str, Any]]:
-    """A job's curves. An epoch that was run again after a kill counts once."""
-    points = map(json.loads, (folder / HISTORY).read_text(encoding="utf-8").splitlines())
+    """A job's curves. An epoch that was run again after a kill counts once, and a torn line not at all."""
+    points = []
+    for line in (folder / HISTORY).read_bytes().splitlines():
+        with suppress(ValueError):
+            points.append(json.loads(line))
     return list({point.get("epoch", index): point for index, point in enumerate(points)}.values())
 
 
@@ -88,11 +91,17 @@ def flatten(values: Mapping[str, Any], prefix: str = "", separator: str = "/") -
 
 
 @contextmanager
-def track(settings: Tracking, folder: Path, job_type: str, config: Mapping[str, Any]) -> Iterator[Tracker]:
-    """Open the job's run and always finish it, so that the next job of a sweep gets its own."""
-    folder.mkdir(parents=True, exist_ok=True)
+def track(
+    settings: Tracking, folder: Path, job_type: str, config: Mapping[str, Any], work: Path | None = None
+) -> Iterator[Tracker]:
+    """Open the job's run and always finish it, so that the next job of a sweep gets its own.
+
+    W&B's files go into `folder`, and so do the tracker's unless `work` names another.
+    """
+    work = work or folder
+    work.mkdir(parents=True, exist_ok=True)
     if settings.mode == "disabled":
-        yield Tracker(folder)
+        yield Tracker(work)
         return
     os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
     os.environ.setdefault("WANDB_SILENT", "true")
@@ -122,9 +131,9 @@ def track(settings: Tracking, folder: Path, job_type: str, config: Mapping[str, 
         ) from error
     failed = True
     try:
-        tracker = Tracker(folder, run)
+        tracker = Tracker(work, run)
         # A resumed job gets a new run, which starts with the curves so far.
-        for point in read_history(folder) if (folder / HISTORY).is_file() else ():
+        for point in read_history(work) if (work / HISTORY).is_file() else ():
             tracker.send(point)
         yield tracker
         failed = False

@@ -1,7 +1,11 @@
 """Write a report's files, and give W&B the same."""
 
 import math
-from collections.abc import Sequence
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from respell.errors import require
@@ -19,20 +23,14 @@ from respell.normalization.report.tables import (
     run_table,
 )
 from respell.runs.collection import Run
+from respell.runs.folder import hold
+from respell.runs.swap import STAGING, finish_swap, swap
 from respell.runs.tracking import Tracker
-from respell.text.files import atomic, write_text
+from respell.text.files import write_text
 from respell.text.tables import write_table
 
 PAGE, MARKDOWN = "report.html", "tables.md"
-OPTIONAL = (
-    "table1.csv",
-    "table2.csv",
-    "choices.csv",
-    "comparison.csv",
-    "figure2.csv",
-    "figure2.png",
-    "figure2.svg",
-)
+PLOTS = ("figure2.png", "figure2.svg")
 
 
 def write_report(
@@ -57,24 +55,41 @@ def write_report(
         run_table(runs, metric),
     ]
     folder = tracker.folder
-    if (folder / PAGE).is_file():
-        for name in OPTIONAL:
-            (folder / name).unlink(missing_ok=True)  # or the earlier report's would pass for this one's
-    write_text(folder / PAGE, page(title, runs, cells, tables, plot, comparison, part, metric))
-    write_text(folder / MARKDOWN, "\n".join(table.markdown() for table in tables))
-    for table in tables:
-        write_table(folder / f"{table.name}.csv", table.columns, _rows(table, NOT_RUN))
-        tracker.table(table.name, table.columns, _rows(table, None))
+    with _replacing_report(folder) as staged:
+        write_text(staged / PAGE, page(title, runs, cells, tables, plot, comparison, part, metric))
+        write_text(staged / MARKDOWN, "\n".join(table.markdown() for table in tables))
+        for table in tables:
+            write_table(staged / f"{table.name}.csv", table.columns, _rows(table, NOT_RUN))
+            tracker.table(table.name, table.columns, _rows(table, None))
+        if plot:
+            for name in PLOTS:
+                (staged / name).write_bytes(rendered(plot, name.rpartition(".")[2]))
     if plot:
-        for kind in ("png", "svg"):
-            with atomic(folder / f"figure2.{kind}") as image:
-                image.write_bytes(rendered(plot, kind))
-        tracker.files({"figure2_plot": folder / "figure2.png"})
+        tracker.files({"figure2_plot": folder / PLOTS[0]})
     tracker.files({"report": folder / PAGE})
     if comparison:
         first, second = comparison.rates
         tracker.summarize({"difference": first - second, "p_value": comparison.p_value})
     return tables
+
+
+@contextmanager
+def _replacing_report(folder: Path) -> Iterator[Path]:
+    """Yield a folder whose files take the place of the earlier report, none of which may pass for this one's."""
+    staged = folder / STAGING / "report"
+    with hold(folder):
+        finish_swap(folder)
+        shutil.rmtree(staged, ignore_errors=True)
+        yield staged
+        swap(folder, staged, _earlier_report(folder))
+
+
+def _earlier_report(folder: Path) -> set[Path]:
+    """A report's page has a heading for each of its tables, and always one for the runs."""
+    text = (folder / PAGE).read_text("utf-8", "replace") if (folder / PAGE).is_file() else ""
+    tables = re.findall(r'<h2 id="(table1|table2|figure2|comparison|choices|runs)">', text)
+    names = [PAGE, MARKDOWN, *(f"{name}.csv" for name in tables), *(PLOTS if "figure2" in tables else ())]
+    return set(map(Path, names)) if "runs" in tables else set()
 
 
 def _rows(table: Table, not_run: str | None) -> list[list[Any]]:

@@ -1,0 +1,46 @@
+"""Decide whether a run goes on from its checkpoint or starts again."""
+
+import copy
+import logging
+import zipfile
+from pathlib import Path
+
+import torch
+
+from respell.normalization.training.module import NormalizerModule
+from respell.runs.folder import CHECKPOINT
+from respell.runs.tracking import HISTORY
+
+_TRAINER_STATE = ("epoch", "global_step", "loops", "lr_schedulers", "pytorch-lightning_version")
+log = logging.getLogger(__name__)
+
+
+def resume_point(folder: Path, module: NormalizerModule) -> Path | None:
+    """The folder's checkpoint, if it can be used. Otherwise the curves begin again too."""
+    checkpoint = folder / CHECKPOINT
+    if checkpoint.is_file():
+        try:
+            _restore(checkpoint, copy.deepcopy(module))
+        except Exception as error:  # torch has no error of its own for a file that does not load
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            log.info(
+                "%s is damaged or from another version (%.80s); training starts again", checkpoint, cause
+            )
+        else:
+            log.info("resuming from %s", checkpoint)
+            return checkpoint
+    (folder / HISTORY).unlink(missing_ok=True)
+    return None
+
+
+def _restore(checkpoint: Path, module: NormalizerModule) -> None:
+    """Try what Lightning will do with the file."""
+    with zipfile.ZipFile(checkpoint) as archive:
+        if archive.testzip():  # torch writes checksums, but does not check them
+            raise ValueError("wrong checksum")
+    state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    if missing := [key for key in _TRAINER_STATE if key not in state]:
+        raise KeyError(*missing)
+    module.on_load_checkpoint(state)
+    module.load_state_dict(state["state_dict"])
+    module.configure_optimizers().load_state_dict(state["optimizer_states"][0])

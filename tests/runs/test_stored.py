@@ -1,0 +1,55 @@
+"""What a released version stored opens whole."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import respell
+from respell.commands.main import main
+from respell.review.server import open_app
+
+
+@pytest.fixture
+def stored(tmp_path, monkeypatch):
+    """A copy, as the working folder."""
+    folder = Path(os.environ.get("RESPELL_DATA", "")).resolve().parent / "stored" / "3dd9553"
+    if not folder.is_dir():
+        pytest.skip("no stored/3dd9553 beside RESPELL_DATA")
+    copy = shutil.copytree(folder, tmp_path / "stored", copy_function=shutil.copyfile)
+    for path in (copy, *copy.rglob("*/")):
+        path.chmod(0o755)
+    monkeypatch.chdir(copy)
+    return copy
+
+
+@pytest.mark.parametrize("model", ["tagger", "transformer"])
+def test_a_model_gives_what_it_gave(stored, model):
+    main(["normalize", "--model", model, "lines.txt", "-o", "out.txt"])
+    assert (stored / "out.txt").read_bytes() == (stored / f"{model}.expected.txt").read_bytes()
+
+
+def test_a_proofread_text_keeps_its_corrections(stored):
+    with open_app(stored / "tagger") as app:
+        client = app.test_client()
+        [text] = client.get("/api/texts", base_url="http://127.0.0.1").json["texts"]
+        download = client.get(f"/api/texts/{text['id']}/corrected", base_url="http://127.0.0.1")
+    assert download.data == (stored / "tagger.corrected.txt").read_bytes()
+
+
+def test_a_cluster_run_keeps_its_labels(stored):
+    labels = stored / "variants" / "labels.csv"
+    before = labels.read_bytes()
+    main(["cluster", "out=variants"])
+    assert labels.read_bytes() == before
+
+
+def test_a_run_is_replaced_without_its_proofreading(stored, train):
+    run = stored / "tagger"
+    (run / "model" / "README.md").write_text("mine")
+    kept = {path: path.read_bytes() for path in (run / "proofreading.sqlite", run / "model" / "README.md")}
+    train(run, "overwrite=true", "trainer.max_epochs=1", "model.rerank=false")
+    assert {path: path.read_bytes() for path in kept} == kept
+    assert not (run / "model" / "reranker.safetensors").exists()
+    assert respell.load(run).reranker is None
