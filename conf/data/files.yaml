@@ -8,6 +8,9 @@ synthetic: null # a folder that `respell backnormalize` wrote, or pairs
 train_target: null
 valid_target: null
 test_target: null
+# The columns or JSON fields of the originals and their normalizations, by name or by number from 1.
+source_column: null
+target_column: null
 encoding: utf-8
 source: joint # or one tag, to use that collection alone
 limit: null # use only the first N training pairs

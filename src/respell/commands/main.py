@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from respell.errors import RespellError
+from respell.text.options import DATA_KEYS, FLAGS, KEYWORDS, options_as
 
 # Each name is a module of this package with a `main(argv)`, imported only when it is called.
 COMMANDS = {
@@ -17,6 +18,7 @@ COMMANDS = {
     "cluster": "find spelling variants in a corpus",
     "review": "label pairs, check clusters and proofread in the browser",
 }
+OPTION_FORMS = {"normalize": FLAGS} | dict.fromkeys(("train", "evaluate", "backnormalize"), DATA_KEYS)
 
 
 def usage() -> str:
@@ -37,7 +39,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     if command not in COMMANDS:
         sys.exit(f"respell: unknown command {command!r}; choose from {', '.join(COMMANDS)}")
     try:
-        importlib.import_module(f"respell.commands.{command}").main(arguments)
+        with options_as(OPTION_FORMS.get(command, KEYWORDS)):
+            importlib.import_module(f"respell.commands.{command}").main(arguments)
     except BrokenPipeError:
         # The reader has gone, as with `| head`; Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

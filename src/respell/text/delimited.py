@@ -3,6 +3,7 @@
 The csv module cannot do that, and it cannot tell a spreadsheet's quoting from the quotation marks of a text.
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,8 +12,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from respell.errors import RespellError, require
-from respell.text.files import MAX_LINE
 
+MAX_CELL = 1_000_000
+"""Characters in one cell: a long novel. A spreadsheet holds 32,767."""
 NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 _HEAD = 500
 _OPENED = r'"(?:[^"]++|"")*+'
@@ -58,27 +60,41 @@ def _patterns(separator: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     )
 
 
-def split_records(lines: Iterable[str], dialect: Dialect, name: object = "") -> Iterator[Record]:
+def split_records(
+    lines: Iterable[str], dialect: Dialect, name: object = "", limit: float = MAX_CELL
+) -> Iterator[Record]:
     """The records of lines that still have their line ends. A quoted cell may run over several lines."""
     separator, quoted = dialect
     cell, unfinished = _patterns(separator)
     numbered = enumerate(lines, 1)
     for number, text in numbered:
-        if not (quoted and '"' in text):
+        if quoted and '"' in text:
+            unclosed = f"{name}, line {number}: a quotation mark opens a cell and none closes it"
+            parts, line, open_for = [text], text, 0
+            while unfinished.fullmatch(line):
+                _, line = next(numbered, (0, ""))
+                require(line, unclosed)
+                parts.append(line)
+                open_for += len(line)
+                if open_for > 10 * limit:  # ten full cells: no need to read on
+                    raise too_long(name, number)
+                line = '"' + line
+            text = "".join(parts)
             body = text.rstrip("\r\n")
-            yield Record(number, body.split(separator), text[len(body) :])
-            continue
-        unclosed = f"{name}, line {number}: a quotation mark opens a cell and none closes it"
-        line = text
-        while unfinished.fullmatch(line):
-            _, line = next(numbered, (0, ""))
-            require(line and len(text) <= MAX_LINE, unclosed)
-            text += line
-            line = '"' + line
-        body = text.rstrip("\r\n")
-        cells = cell.findall(separator + body)
-        require(separator.join(cells) == body, unclosed)
+            cells = cell.findall(separator + body)
+            require(separator.join(cells) == body, unclosed)
+        else:
+            body = text.rstrip("\r\n")
+            cells = body.split(separator)
+        if len(body) > limit and any(len(dialect.value(each)) > limit for each in cells):
+            raise too_long(name, number)
         yield Record(number, cells, text[len(body) :])
+
+
+def too_long(name: object, line: int) -> RespellError:
+    return RespellError(
+        f"{name}, line {line}: a cell is longer than the limit of {MAX_CELL:,} characters; divide it into rows"
+    )
 
 
 def _widths(rows: Iterable[Sequence[str]]) -> tuple[int, int, int]:
@@ -93,7 +109,7 @@ def _is_quoted(lines: Sequence[str], separator: str) -> bool:
     if not any('"' in line for line in lines):
         return separator != "\t"
     try:
-        rows = [record.cells for record in split_records(lines, Dialect(separator, True))]
+        rows = [record.cells for record in split_records(lines, Dialect(separator, True), limit=math.inf)]
     except RespellError:
         return False
     width, _, ragged = _widths(rows)
@@ -120,7 +136,7 @@ def _is_quoted(lines: Sequence[str], separator: str) -> bool:
     return any(mark not in bare and all(mark in cell for cell in wrapped) for mark in ",;")
 
 
-def sniff(lines: Sequence[str], name: object, has_header: Callable[[list[list[str]]], bool]) -> Dialect:
+def sniff(lines: Sequence[str], name: object, has_header: Callable[[list[list[str]]], object]) -> Dialect:
     """The dialect of a table: the one that shows its header, or else the one that gives even rows."""
     head = lines[:_HEAD]
     even = []
@@ -131,12 +147,12 @@ def sniff(lines: Sequence[str], name: object, has_header: Callable[[list[list[st
             sum(line.count('"') for line in head) % 2 == 1 and _is_quoted(lines, separator)
         )
         dialect = Dialect(separator, quoted)
-        rows = [record.cells for record in islice(split_records(lines, dialect, name), _HEAD // 5)]
-        values = [[dialect.value(cell) for cell in row] for row in rows]
+        rows = [record.cells for record in islice(split_records(lines, dialect, name, math.inf), _HEAD // 5)]
+        values = [[dialect.value(cell)[:_HEAD] for cell in row] for row in rows]
         # A header of one cell says nothing of the separator, so such rows are masked.
         if has_header([row if len(row) > 1 else ["." * bool(row[0].strip())] for row in values]):
             return Dialect(separator, _is_quoted(lines, separator))
-        one_column = one_column or has_header(values)
+        one_column = one_column or bool(has_header(values))
         width, regular, ragged = _widths(rows)
         if width > 1 and regular >= ragged:
             even.append((-1 if separator == "\t" else ragged, separator))

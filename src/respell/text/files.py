@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,11 +11,28 @@ from pathlib import Path
 from typing import IO, Any
 
 from respell.errors import RespellError, require
+from respell.text.options import option
 
 MAX_LINE = 10_000_000
 """Characters in one line."""
 MAX_FILE = 1_000_000_000
 """Bytes in a file that has to be read whole."""
+_NOT_TEXT = {
+    rb"PK\x03\x04": "a zip archive or an office document; unpack it, or save it as text, CSV or xlsx",
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "compressed; unpack it first",
+    rb"%PDF-\d": "a PDF; save its text as a text file, for example with pdftotext",
+    rb"\xd0\xcf\x11\xe0|\{\\rtf1": "an office document; save it as text, CSV or xlsx",
+    rb"PAR1\x15|ARROW1\0|SQLite format 3\0": "a database; export it as CSV",
+    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*": "an image; transcribe it first",
+}
+# UTF-16 decodes without an error in an encoding of single bytes, to what no text holds.
+_MISREAD = re.compile(r"\A(?:ÿþ|þÿ)|\0(?:[^\0]\0){3}")
+
+
+def require_text(head: bytes, name: object) -> None:
+    """Refuse a file whose first bytes show a format for which no encoding helps."""
+    for signature, cause in _NOT_TEXT.items():
+        require(not re.match(signature, head), f"{name}: is {cause}")
 
 
 @contextmanager
@@ -28,7 +46,8 @@ def decoding(name: object, encoding: str) -> Iterator[None]:
         yield
     except UnicodeError as error:
         raise RespellError(
-            f"{name}: not {encoding} text; name its encoding, such as cp1252, with the encoding option"
+            f"{name}: not {encoding} text; save it as UTF-8, or name its encoding: usually "
+            f"{option('encoding', 'utf-16')} (UTF-16, Excel's Unicode text) or {option('encoding', 'cp1252')}"
         ) from error
 
 
@@ -36,11 +55,31 @@ def require_size(name: object, size: int, limit: int = MAX_FILE) -> None:
     require(size <= limit, f"{name}: larger than the limit of {limit // 10**6:,} MB; divide it into parts")
 
 
+@contextmanager
+def _decoded(stream: IO[bytes], name: object, encoding: str) -> Iterator[IO[str]]:
+    """The text of a stream, which stays open."""
+    if isinstance(stream, io.BufferedReader):
+        require_text(stream.peek(), name)
+    with decoding(name, encoding):
+        text = io.TextIOWrapper(stream, encoding, newline="")
+        try:
+            yield text
+        finally:
+            if not stream.closed:
+                text.detach()
+
+
+def _checked(text: str) -> str:
+    if "\0" in text and _MISREAD.search(text):
+        raise UnicodeError
+    return text
+
+
 def read_text(path: Path, encoding: str = "utf-8") -> str:
     """A whole file, with its line ends as they are and without a byte order mark."""
     require_size(path, path.stat().st_size)
-    with decoding(path, encoding):
-        return path.read_bytes().decode(encoding).removeprefix("\ufeff")
+    with path.open("rb") as stream, _decoded(stream, path, encoding) as text:
+        return _checked(text.read()).removeprefix("\ufeff")
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
@@ -51,18 +90,11 @@ def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
 
 def stream_lines(stream: IO[bytes], name: object, encoding: str = "utf-8") -> Iterator[str]:
     """The lines of a stream as they come, with their line ends and any byte order mark."""
-    with decoding(name, encoding):
-        text = io.TextIOWrapper(stream, encoding, newline="")
-        try:
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 2), ""), 1):
-                if len(line) > MAX_LINE and len(line.rstrip("\r\n")) > MAX_LINE:
-                    raise RespellError(
-                        f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters"
-                    )
-                yield line
-        finally:
-            if not stream.closed:
-                text.detach()
+    with _decoded(stream, name, encoding) as text:
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 2), ""), 1):
+            if len(line) > MAX_LINE and len(line.rstrip("\r\n")) > MAX_LINE:
+                raise RespellError(f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters")
+            yield _checked(line)
 
 
 @contextmanager

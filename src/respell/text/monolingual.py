@@ -8,10 +8,11 @@ from respell.errors import require
 from respell.text.corpus import corpus_files, read_document
 from respell.text.delimited import NUMBER
 from respell.text.documents.formats import EXTENSIONS
+from respell.text.grids import COUNTED
 from respell.text.tables import WORD_LIST, fold, read_table
 from respell.text.workbooks import is_workbook
 
-_COUNTED = re.compile(r"[^\t]+\t\d+(?:\t.*)?|\S+?[,; ] ?\d+(?:[,;]\S*)?\s*")
+_DELIMITED = re.compile(r"[^\t]+\t\d+(?:\t.*)?|\S+?[,;] ?\d+(?:[,;]\S*)?| *\d+(?:\t|[,;] ?)\S+")
 
 
 def read_monolingual(path: Path, encoding: str = "utf-8") -> list[str]:
@@ -28,13 +29,13 @@ def _listed_words(path: Path, encoding: str) -> list[str] | None:
     format = "csv" if is_workbook(path) else EXTENSIONS.get(path.suffix.lower(), "text")
     if format == "text":
         head = [line for line in islice(read_document(path, encoding), 100) if line.strip()]
-        counted = [line for line in head if _COUNTED.fullmatch(line)]
+        counted = [
+            line for line in head if any(form.fullmatch(line.rstrip()) for form in (_DELIMITED, *COUNTED))
+        ]
         if 2 * len(counted) <= len(head):
             if len(head) > 1 and fold(head[0]) in ("token", "word"):
                 return [line for line in read_document(path, encoding) if line.strip()][1:]
             return None
-        if not any(mark in counted[-1] for mark in "\t,;"):  # counts after a space
-            return [line.split()[0] for line in read_document(path, encoding) if _COUNTED.fullmatch(line)]
     elif format != "csv":
         return None
     word, *others = WORD_LIST

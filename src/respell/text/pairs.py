@@ -1,6 +1,7 @@
 """Pairs of an original and its normalization, and the files that hold them."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,9 +9,14 @@ from respell.errors import RespellError, require
 from respell.text.delimited import Dialect
 from respell.text.documents.formats import EXTENSIONS
 from respell.text.documents.tei import read_regularized
-from respell.text.files import read_lines, write_text
+from respell.text.files import read_lines, require_text, write_text
 from respell.text.folding import plain, tidy
-from respell.text.tables import Column, parse_table, read_table
+from respell.text.grids import Grid, HeaderTest, parse_grid, read_grid
+from respell.text.pair_columns import Sides, find_pair_header, select_pairs
+from respell.text.records import JSON_START, parse_records
+
+MAX_SIDE = 100_000
+"""Characters in one side of a pair: a long chapter."""
 
 
 class Pair(NamedTuple):
@@ -27,49 +33,44 @@ class Pair(NamedTuple):
         return plain(tidy(self.source))
 
 
-COLUMNS = (
-    Column(
-        "source", ("src", "original", "orig", "raw", "historical", "diplomatic", "old", "input"), True, True
-    ),
-    Column(
-        "target",
-        (
-            "tgt",
-            "trg",
-            "normalized",
-            "normalised",
-            "normalization",
-            "normalisation",
-            "norm",
-            "reg",
-            "modern",
-            "standard",
-            "new",
-            "output",
-        ),
-        True,
-        True,
-    ),
-    Column("tag", ("collection", "corpus"), False, True),
-)
-
-
-def read_pairs(path: Path, encoding: str = "utf-8") -> list[Pair]:
-    """Read `source, target[, tag]` rows from a table, with or without a header, or TEI's `orig` and `reg`."""
+def read_pairs(path: Path, encoding: str = "utf-8", sides: Sides | None = None) -> list[Pair]:
+    """Read `source, target[, tag]` from a table or from JSON Lines, or the normalizations that TEI marks."""
     if EXTENSIONS.get(path.suffix.lower()) == "xml":
         passages = read_regularized(path, None if encoding == "utf-8" else encoding)
-        return [Pair(source, target, "", line) for line, source, target in passages]
-    rows = read_table(path, COLUMNS, encoding)
-    return [Pair(source, target, tag, line) for line, (source, target, tag) in rows]
+        return _limited([Pair(source, target, "", line) for line, source, target in passages], path)
+    sides = sides or Sides()
+    grid = read_grid(path, encoding, partial(_has_header, sides), _parse)
+    return _limited([Pair(s, t, tag, line) for line, (s, t, tag) in select_pairs(grid, sides)], path)
+
+
+def _has_header(sides: Sides, rows: list[list[str]]) -> bool:
+    return find_pair_header(rows, sides) is not None
+
+
+def _parse(text: str, name: object, has_header: HeaderTest) -> Grid:
+    return parse_records(text, name) if JSON_START.match(text) else parse_grid(text, name, has_header)
+
+
+def _limited(pairs: list[Pair], path: Path) -> list[Pair]:
+    for pair in pairs:
+        if max(len(pair.source), len(pair.target)) > MAX_SIDE:
+            raise RespellError(
+                f"{path}, line {pair.line}: a side of the pair is longer than the limit of {MAX_SIDE:,} "
+                "characters; `respell align OLD NEW -o pairs.tsv` cuts two whole texts into pairs"
+            )
+    return pairs
 
 
 def read_aligned(source: Path, target: Path, tag: str = "", encoding: str = "utf-8") -> list[Pair]:
     """Read two line-aligned files."""
     sources, targets = read_lines(source, encoding), read_lines(target, encoding)
     require(
-        len(sources) == len(targets), f"{source} has {len(sources)} lines but {target} has {len(targets)}"
+        len(sources) == len(targets),
+        f"{source} has {len(sources)} lines but {target} has {len(targets)}; "
+        f"for two editions, make pairs with `respell align {source} {target} -o pairs.tsv`",
     )
-    return [Pair(s, t, tag, n) for n, (s, t) in enumerate(zip(sources, targets, strict=True), 1)]
+    pairs = [Pair(s, t, tag, n) for n, (s, t) in enumerate(zip(sources, targets, strict=True), 1)]
+    return _limited(pairs, source)
 
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
@@ -85,9 +86,11 @@ def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
 
 
 def _reads_as(text: str, rows: list[tuple[str, str, str]]) -> bool:
-    if text.startswith(("\ufeff", "PK\x03\x04")):
+    if text.startswith("\ufeff"):
         return False
     try:
-        return [row.cells for row in parse_table(text, COLUMNS, "").rows] == rows
+        require_text(text[:100].encode(), "")
+        grid = _parse(text, "", partial(_has_header, Sides()))
+        return [row.cells for row in select_pairs(grid, Sides())] == rows
     except RespellError:
         return False

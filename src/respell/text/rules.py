@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
+
+import regex
 
 from respell.errors import RespellError, require
 from respell.text.analysis import Alternative, Analysis, Word
-from respell.text.folding import nfc
+from respell.text.delimited import NUMBER
+from respell.text.folding import APOSTROPHES, nfc
+from respell.text.grids import filled, parse_counted, read_grid
+from respell.text.options import RULE_FLAGS, options_as
 from respell.text.pairs import read_pairs
 from respell.text.spans import Span, impose, rebuild, texts
-from respell.text.tables import WORD_LIST, read_table
+from respell.text.tables import WORD_LIST, find_header, select
 
 _ADDRESS = re.compile(
     r"""(?:
@@ -17,17 +23,32 @@ _ADDRESS = re.compile(
         [^\s<>"«»“”]*[^\s<>"«»“”‘’'.,;:!?)\]]
       | (?<![\w.+%-])[\w.+%-]++@[\w-]++(?:\.[\w-]++)+
       | \b10\.\d{4,9}/[^\s<>"]*\w
-      | (?<![\w.-])(?:[a-z0-9-]++\.)+(?-i:org|edu|gov|info|com|net)\b(?:/[^\s<>"]*[\w/])?
+      | (?<![\w.-])(?:[\w-]++\.)+
+        (?-i:
+            org|edu|gov|info|com|net
+            # Most country codes are also words, so a stop without its space is the likelier reading. These count:
+            # the codes in most use, and any code after `ac` or `co`, or before a path.
+          | (?<=[\w-]{3}\.)(?:at|au|be|br|ca|ch|cz|de|dk|es|eu|fi|fr|hu|ie|io|it|nl|nz|pl|pt|ru|se|si|uk)
+          | (?<=\.(?:ac|co)\.)[a-z]{2} | [a-z]{2}(?=/\w)
+        )(?![\w'’-])(?:/[^\s<>"]*[\w/])?
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Every address holds one of these, and looking for them is several times cheaper.
 _ADDRESS_SIGN = re.compile(r"[@:.][^\s.]")
-_TOKEN = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff])+|\S")
+# Marks, joiners and soft hyphens belong to their word.
+_TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}\xad\u200c\u200d\u2060]+|\S")
+_APOSTROPHE = re.compile(f"['{APOSTROPHES}]")
+_INVISIBLE = re.compile(r"[\xad\u2060](?=\w)")
 
 
 def _key(text: str) -> str:
     return nfc(" ".join(text.split()))
+
+
+def _loose(text: str) -> str:
+    """What an entry shares with its other typings: one kind of apostrophe, and no soft hyphens."""
+    return _APOSTROPHE.sub("'", _INVISIBLE.sub("", _key(text)))
 
 
 def _capital(text: str) -> str:
@@ -72,8 +93,9 @@ class Rules:
         self._listed: dict[str, str | None] = {}
         for case in (str.upper, _capital, str):
             self._listed |= {case(source): target and case(target) for source, target in listed.items()}
+        self._entry_of = {_loose(entry): entry for entry in self._listed}
         self._reach: dict[str, int] = {}  # by first token, the most tokens in an entry
-        for entry in self._listed:
+        for entry in self._entry_of:
             tokens = _TOKEN.findall(entry)
             self._reach[tokens[0]] = max(len(tokens), self._reach.get(tokens[0], 0))
 
@@ -83,7 +105,7 @@ class Rules:
             return True
         if self.addresses and _ADDRESS_SIGN.search(line) and _ADDRESS.search(line):
             return True
-        return bool(self._reach) and not self._reach.keys().isdisjoint(_TOKEN.findall(nfc(line)))
+        return bool(self._reach) and not self._reach.keys().isdisjoint(_TOKEN.findall(_loose(line)))
 
     def apply(self, analysis: Analysis) -> Analysis:
         """The analysis under these rules. A word that a rule decides has confidence 1."""
@@ -113,28 +135,53 @@ class Rules:
     def _entries(self, line: str, passed: list[Span]) -> Iterator[Span]:
         """The longest entry at each place, outside what passes through."""
         taken = {position for span in passed for position in range(span.start, span.end)}
-        tokens = list(_TOKEN.finditer(line)) if self._reach else []
+        tokens = list(_TOKEN.finditer(_APOSTROPHE.sub("'", line))) if self._reach else []
         reached = 0
         for index, token in enumerate(tokens):
             start = token.start()
-            reach = self._reach.get(_key(token[0]), 0) if start >= reached else 0
+            reach = self._reach.get(_loose(token[0]), 0) if start >= reached else 0
             for last in reversed(tokens[index : index + reach]):
                 text = line[start : last.end()]
-                if _key(text) in self._listed and taken.isdisjoint(range(start, last.end())):
-                    yield Span(start, last.end(), self._listed[_key(text)] or text)
+                if _loose(text) in self._entry_of and taken.isdisjoint(range(start, last.end())):
+                    yield Span(start, last.end(), self._ruled(text))
                     reached = last.end()
                     break
 
+    def _ruled(self, text: str) -> str:
+        """What listed text becomes. It keeps its kind of apostrophe, unless the entry is there to change that."""
+        entry = _key(text) if _key(text) in self._listed else self._entry_of[_loose(text)]
+        target = self._listed[entry] or text
+        listed, written = _APOSTROPHE.search(entry), _APOSTROPHE.search(text)
+        return target.replace(listed[0], written[0]) if self._listed[entry] and listed and written else target
+
 
 def read_keep_list(path: Path, encoding: str = "utf-8") -> list[str]:
-    """Words or phrases, one a row. A word list with frequencies will do."""
-    return [row.cells[0] for row in read_table(path, WORD_LIST, encoding)]
+    """Words or phrases, in rows or parted by commas. Of a table with frequencies or a header, its words."""
+    has_header = partial(find_header, columns=WORD_LIST, headerless=True)
+    with options_as(RULE_FLAGS):
+        grid = read_grid(path, encoding, has_header, parse_counted)
+    header = has_header(grid.rows)
+    if header and filled(grid.rows[header.row]) > 1:
+        return [row.cells[0] for row in select(grid, WORD_LIST, header, "add a column").rows]
+    # A lone `word` may be a header or an entry, and keeping it does no harm.
+    return [entry for row in grid.rows for entry in _row_entries(row)]
+
+
+def _row_entries(row: list[str]) -> list[str]:
+    cells = [cell.strip() for cell in row if cell.strip()]
+    words = [cell for cell in cells if not NUMBER.fullmatch(cell)]
+    if 0 < len(words) < len(cells) <= len(WORD_LIST):  # a word, its frequency, perhaps its group
+        return words[:1]
+    parts = (part.strip() for cell in cells for part in re.split("[,;]", cell))
+    return list(filter(None, parts)) or cells
 
 
 def read_replacements(path: Path, encoding: str = "utf-8") -> dict[str, str]:
     """A table of pairs, in which no source has two targets."""
+    with options_as(RULE_FLAGS):
+        pairs = read_pairs(path, encoding)
     replacements: dict[str, str] = {}
-    for pair in read_pairs(path, encoding):
+    for pair in pairs:
         source, target = _key(pair.source), _key(pair.target)
         require(source and target, f"{path}, line {pair.line}: a replacement needs both of its sides")
         earlier = replacements.setdefault(source, target)

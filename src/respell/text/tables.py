@@ -1,16 +1,17 @@
 """Read CSV, TSV and xlsx tables as people save them, and write tables that are safe in a spreadsheet."""
 
-import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from respell.errors import RespellError, require
-from respell.text.delimited import NUMBER, Dialect, sniff, split_records
-from respell.text.files import atomic, read_text
-from respell.text.workbooks import ErrorCell, is_workbook, read_sheets, write_sheet
+from respell.text.delimited import NUMBER, Dialect
+from respell.text.files import atomic
+from respell.text.grids import Grid, cell_at, filled, parse_counted, parse_grid, read_grid
+from respell.text.workbooks import ErrorCell, write_sheet
 
 HEADER_ROWS = 30
 """How far down a header may stand."""
@@ -24,11 +25,17 @@ class Column(NamedTuple):
     required: bool = True
     verbatim: bool = False
     """Keep spaces around the text, and an apostrophe before `=`, `+`, `-` or `@`."""
+    counts: bool = False
+    """It holds how often the column before it occurs, so without a header it may also come first."""
+
+    @property
+    def names(self) -> list[str]:
+        return [fold(name) for name in (self.name, *self.aliases)]
 
 
 WORD_LIST = (
     Column("token", ("word", "word form")),
-    Column("frequency", ("freq", "count"), required=False),
+    Column("frequency", ("freq", "count", "n", "occurrences"), required=False, counts=True),
     Column("group", required=False),
 )
 
@@ -52,6 +59,8 @@ class Header(NamedTuple):
     row: int
     positions: list[int | None]
     """Where each column asked for stands."""
+    named: bool = True
+    """False if the columns were given by number, and `row` is just the last that holds no data."""
 
 
 def fold(name: str) -> str:
@@ -59,17 +68,14 @@ def fold(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
-def _filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
-
-
 def _positions(cells: Sequence[str], columns: Sequence[Column]) -> list[int | None]:
     names = [fold(cell) for cell in cells]
-    wanted = ([fold(name) for name in (column.name, *column.aliases)] for column in columns)
-    return [next((names.index(n) for n in choices if n and n in names), None) for choices in wanted]
+    return [next((names.index(n) for n in column.names if n and n in names), None) for column in columns]
 
 
-def find_header(rows: Sequence[Sequence[str]], columns: Sequence[Column]) -> Header | None:
+def find_header(
+    rows: Sequence[Sequence[str]], columns: Sequence[Column], headerless: bool = False
+) -> Header | None:
     """The first row that names every required column. What stands above it is a title."""
     for index, cells in enumerate(rows[:HEADER_ROWS]):
         positions = _positions(cells, columns)
@@ -77,21 +83,18 @@ def find_header(rows: Sequence[Sequence[str]], columns: Sequence[Column]) -> Hea
             continue
         named = len(set(positions) - {None})
         # One name alone may be a word of the table, as in a word list that holds "word".
-        titled = all(_filled(row) < _filled(cells) or row[0].startswith("#") for row in rows[:index])
-        apart = titled or not _filled(rows[index - 1])
+        above = [row for row in rows[:index] if filled(row) >= filled(cells) and not row[0].startswith("#")]
+        entries = headerless and any(" " not in row[0].strip() for row in above)
+        apart = not above or not (filled(rows[index - 1]) or entries)
         counted = len(columns) > 1 and any(NUMBER.fullmatch(cell.strip()) for cell in cells)
         if named > 1 or (named and apart and not counted):
             return Header(index, positions)
     return None
 
 
-def sniff_table(lines: Sequence[str], columns: Sequence[Column], name: object) -> Dialect:
-    return sniff(lines, name, lambda rows: find_header(rows, columns) is not None)
-
-
 def missing_header(name: object, rows: Sequence[Sequence[str]], columns: Sequence[Column]) -> RespellError:
     wanted = ", ".join(repr(column.name) for column in columns if column.required)
-    widest = max(rows[:HEADER_ROWS], key=_filled, default=())
+    widest = max(rows[:HEADER_ROWS], key=filled, default=())
     found = ", ".join(repr(cell[:30]) for cell in widest[:12] if cell) or "nothing"
     return RespellError(f"{name}: no header row names {wanted}; found {found}")
 
@@ -107,113 +110,112 @@ def read_whole_table(
     path: Path, columns: Sequence[Column], encoding: str = "utf-8", *, headerless: bool = True
 ) -> Table:
     """`read_table`, with the columns that were not asked for."""
-    if not is_workbook(path):
-        return parse_table(read_text(path, encoding), columns, path, headerless=headerless)
-    sheets = [sheet for sheet in read_sheets(path) if any(map(_filled, sheet))]
-    chosen = [sheet for sheet in sheets if find_header(sheet, columns)] or sheets or [[]]
-    require(len(chosen) == 1, f"{path}: {len(chosen)} sheets could hold the table; keep one, or hide others")
-    table = _select(range(1, len(chosen[0]) + 1), chosen[0], columns, path, headerless, workbook=True)
-    for line, cells in table.rows:
-        for cell in cells:
-            require(not isinstance(cell, ErrorCell), f"{path}, line {line}: a cell holds the error {cell}")
-    return table
+    has_header = partial(find_header, columns=columns, headerless=headerless)
+    parse = parse_counted if headerless and any(column.counts for column in columns) else parse_grid
+    grid = read_grid(path, encoding, has_header, parse)
+    header = has_header(grid.rows)
+    first = next(filter(filled, grid.rows[title_rows(grid.rows) :]), None)
+    if first and not header and (not headerless or len(set(_positions(first, columns)) - {None}) > 1):
+        raise missing_header(path, grid.rows, columns)
+    layout = ", ".join(column.name for column in columns)
+    return select(grid, columns, header, f"add a header that names the columns: {layout}")
 
 
-def parse_table(text: str, columns: Sequence[Column], name: object, *, headerless: bool = True) -> Table:
-    """`read_whole_table` for CSV or TSV that is in memory."""
-    lines = list(io.StringIO(text, newline=""))
-    if lines and re.fullmatch(r"sep=.\s*", lines[0]):
-        lines[0] = "\n"
-    dialect = sniff_table(lines, columns, name)
-    plain = dialect == Dialect("\t", False)
-    numbers, rows = [], []
-    for number, cells, _ in split_records(lines, dialect, name):
-        numbers.append(number)
-        rows.append(cells if plain else [dialect.value(cell) for cell in cells])
-    return _select(numbers, rows, columns, name, headerless, workbook=False)
-
-
-def _title_rows(rows: Sequence[Sequence[str]]) -> int:
+def title_rows(rows: Sequence[Sequence[str]]) -> int:
     """Without a header, a title is a comment, or a lone cell that an empty row parts from a wider table."""
     head = rows[:HEADER_ROWS]
-    first = next((index for index, row in enumerate(head) if _filled(row) > 1), 0)
+    first = next((index for index, row in enumerate(head) if filled(row) > 1), 0)
     for end in range(first, 0, -1):
-        if not _filled(head[end - 1]) or head[end - 1][0].startswith("# "):
+        if not filled(head[end - 1]) or head[end - 1][0].startswith("# "):
             return end
     return 0
 
 
-def _numbered(cells: Sequence[str]) -> bool:
-    return cells[0].isdigit() and not "".join(cells[1:2]).isdigit()
+def first_column(grid: Grid, rows: Sequence[Sequence[str]]) -> int:
+    """A table in a workbook may have empty columns to its left."""
+    starts = (next(at for at, cell in enumerate(row) if cell) for row in rows)
+    return min(starts, default=0) if grid.workbook else 0
 
 
-def _select(
-    numbers: Sequence[int],
-    rows: list[list[str]],
-    columns: Sequence[Column],
-    name: object,
-    headerless: bool,
-    workbook: bool,
-) -> Table:
-    header = find_header(rows, columns)
-    start = header.row + 1 if header else _title_rows(rows)
-    body = [(n, row) for n, row in zip(numbers[start:], rows[start:], strict=True) if "".join(row).strip()]
-    if not body:
+def select(grid: Grid, columns: Sequence[Column], header: Header | None, remedy: str) -> Table:
+    """The rows below the header that are not empty. `remedy` says how to tell which column is which."""
+    start = header.row + 1 if header else title_rows(grid.rows)
+    kept = [index for index in range(start, len(grid.rows)) if "".join(grid.rows[index]).strip()]
+    body = grid._replace(lines=[grid.lines[at] for at in kept], rows=[grid.rows[at] for at in kept])
+    if not kept:
         return Table([], (), [])
-    if header:
-        positions, width = header.positions, len(rows[header.row])
-        names = [fold(cell) for cell in rows[header.row]]
-        for at in positions:
-            if at is not None and names.count(names[at]) > 1:
-                raise RespellError(f"{name}, line {numbers[header.row]}: two columns are named {names[at]!r}")
-    else:
-        if not headerless or len(set(_positions(body[0][1], columns)) - {None}) > 1:
-            raise missing_header(name, rows, columns)
-        margin = 0
-        while workbook and not any(row[margin] for _, row in body):
-            margin += 1
-        width = margin + len(columns)
-        if len(body) > 3 and all(_numbered(row[margin:]) for _, row in body[1:]):
-            raise RespellError(
-                f"{name}: the first column holds only numbers; add a header that names {columns[0].name!r}"
-            )
-        positions = list(range(margin, width))
-    needed = 1 + max((at or 0 for at, c in zip(positions, columns, strict=True) if c.required), default=0)
-    _check_widths(body, 0 if workbook else needed, None if workbook and header else width, columns, name)
-
-    def values(column: Column, at: int | None) -> Iterable[str]:
-        cells = [row[at] if at is not None and at < len(row) else "" for _, row in body]
-        if column.verbatim:
-            return cells
-        cells = [cell if isinstance(cell, ErrorCell) else cell.strip() for cell in cells]
-        if workbook or not header:
-            return cells
-        return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
-
-    chosen = list(map(Row, (line for line, _ in body), zip(*map(values, columns, positions), strict=True)))
-    titles = dict(enumerate(rows[header.row] if header else ()))
-    used = {at for row in (titles.values(), *(row for _, row in body)) for at, cell in enumerate(row) if cell}
-    rest = sorted(used - set(positions))
-    others = list(zip(*(values(Column(""), at) for at in rest), strict=True)) or [()] * len(body)
-    return Table(chosen, tuple(titles.get(at, "").strip() for at in rest), others)
-
-
-def _check_widths(
-    body: list[tuple[int, list[str]]], least: int, most: int | None, columns: Sequence[Column], name: object
-) -> None:
-    layout = ", ".join(column.name + ("" if column.required else " (optional)") for column in columns)
-    for line, row in body:
-        if most is not None and len(row) > most and _filled(row[most:]):
-            raise RespellError(
-                f"{name}, line {line}: {len(row)} cells, where {most} at most are expected; "
-                f"quote cells that hold the separator, or add a header that names the columns: {layout}"
-            )
-    # Editors trim the tab before an empty last cell. More than a few such rows mean a wrong separator.
-    short = [line for line, row in body if len(row) < least]
-    if len(short) * 100 > len(body):
-        raise RespellError(
-            f"{name}, line {short[0]}: too few cells; expected {layout}, parted by tabs, commas or semicolons"
+    positions = header.positions if header else _default_positions(body, columns, remedy)
+    titles = grid.rows[header.row] if header and header.named else []
+    names = [fold(title) for title in titles]
+    for name in (cell_at(names, at) for at in positions):
+        require(
+            not name or names.count(name) == 1, f"{grid.name}: two columns are named {name!r}; rename one"
         )
+    if not header or (titles and not grid.workbook):
+        _refuse_wide_rows(body, len(titles) or first_column(body, body.rows) + len(columns), remedy)
+    _refuse_short_rows(
+        body, [(c.name, at or 0) for c, at in zip(columns, positions, strict=True) if c.required]
+    )
+    guarded = bool(titles) and not grid.workbook
+    cells = [_cells(body, at, c.verbatim, guarded) for c, at in zip(columns, positions, strict=True)]
+    _refuse_errors(body, positions)
+    used = {at for row in (titles, *body.rows) for at, cell in enumerate(row) if cell}
+    rest = sorted(used - set(positions))
+    others = list(zip(*(_cells(body, at, False, guarded) for at in rest), strict=True)) or [()] * len(kept)
+    rows = list(map(Row, body.lines, zip(*cells, strict=True)))
+    return Table(rows, tuple(cell_at(titles, at).strip() for at in rest), others)
+
+
+def _default_positions(body: Grid, columns: Sequence[Column], remedy: str) -> list[int | None]:
+    margin = first_column(body, body.rows)
+    positions: list[int | None] = list(range(margin, margin + len(columns)))
+    firsts = [cell_at(row, margin).strip() for row in body.rows]
+    if not all(map(str.isdecimal, firsts[1:])):
+        return positions
+    words = sum(not NUMBER.fullmatch(cell_at(row, margin + 1).strip() or "0") for row in body.rows)
+    if 2 * words <= len(firsts):
+        return positions
+    ranks = len(firsts) > 3 and firsts[1:4] in (["1", "2", "3"], ["2", "3", "4"])
+    if any(column.counts for column in columns) and firsts[0].isdecimal() and not ranks:
+        return [positions[1], positions[0], *positions[2:]]
+    require(len(firsts) <= 3, f"{body.name}: the first column holds only numbers; {remedy}")
+    return positions
+
+
+def _cells(body: Grid, at: int | None, verbatim: bool, guarded: bool) -> list[str]:
+    cells = [cell_at(row, at) for row in body.rows]
+    if verbatim:
+        return cells
+    stripped = map(str.strip, cells)
+    return [cell[1:] if guarded and cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in stripped]
+
+
+def _refuse_wide_rows(body: Grid, most: int, remedy: str) -> None:
+    for line, row in zip(body.lines, body.rows, strict=True):
+        if len(row) > most and filled(row[most:]):
+            raise RespellError(
+                f"{body.name}, line {line}: {len(row)} cells, where {most} at most are expected; "
+                f"quote cells that hold the separator, or {remedy}"
+            )
+
+
+def _refuse_short_rows(body: Grid, required: Sequence[tuple[str, int]]) -> None:
+    """Editors trim the tab before an empty last cell. More than a few such rows mean a wrong separator."""
+    last = max((at for _, at in required), default=0)
+    short = [line for line, row in zip(body.lines, body.rows, strict=True) if len(row) <= last]
+    if len(short) * 100 > len(body.rows) and not body.workbook:
+        raise RespellError(
+            f"{body.name}, line {short[0]}: too few cells; expected {', '.join(name for name, _ in required)}, "
+            "parted by tabs, commas or semicolons"
+        )
+
+
+def _refuse_errors(body: Grid, positions: Sequence[int | None]) -> None:
+    for line, row in zip(body.lines, body.rows, strict=True) if body.workbook else ():
+        for cell in (cell_at(row, at) for at in positions):
+            require(
+                not isinstance(cell, ErrorCell), f"{body.name}, line {line}: a cell holds the error {cell}"
+            )
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

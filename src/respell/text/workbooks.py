@@ -27,7 +27,12 @@ def is_workbook(path: Path) -> bool:
     if not path.is_file():  # a pipe can be read only once
         return False
     with path.open("rb") as file:
-        return file.read(4) == b"PK\x03\x04"
+        if file.read(4) != b"PK\x03\x04":
+            return False
+        try:
+            return any(name.startswith("xl/") for name in zipfile.ZipFile(file).namelist())
+        except zipfile.BadZipFile:
+            return path.suffix.lower() == ".xlsx"
 
 
 @contextmanager
@@ -37,8 +42,10 @@ def unzipping(stream: IO[bytes], name: object) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(stream) as archive:
             require_size(f"{name}, unpacked", sum(member.file_size for member in archive.infolist()))
             yield archive
-    except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
-        raise RespellError(f"{name}: not a readable xlsx workbook: {error}") from error
+    except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError, OSError) as error:
+        raise RespellError(
+            f"{name}: not a readable xlsx workbook ({error}); save it again as xlsx or CSV"
+        ) from error
 
 
 def escape(text: str) -> str:

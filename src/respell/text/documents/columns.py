@@ -1,13 +1,15 @@
 """One column of CSV or TSV. Every other cell stays as it is written, quoting included."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 
 from respell.errors import RespellError, require
 from respell.text.analysis import Analysis
-from respell.text.delimited import Dialect, Record, split_records
+from respell.text.delimited import Dialect, Record, sniff, split_records
 from respell.text.documents.parts import TEXT_COLUMN, Options, Part, Parts, Source
-from respell.text.tables import HEADER_ROWS, Column, find_header, fold, missing_header, sniff_table
+from respell.text.options import option
+from respell.text.tables import HEADER_ROWS, Column, find_header, fold, missing_header
 
 SAMPLE = 2_000_000
 """Characters from which the separator and the quoting are told."""
@@ -35,20 +37,26 @@ def _render(record: Record, dialect: Dialect, at: int, width: int, add: bool, an
     return _join(record, dialect)
 
 
-def read_column(source: Source, options: Options) -> Parts:
-    """A column given by number belongs to a table without a header, and is read from the first row on."""
-    mark, lines = source.lines()
-    yield mark
+def _sample(lines: Iterator[str]) -> tuple[list[str], list[str]]:
+    """The first lines, and a line that closes the quoted cell in which they stop, if they do."""
     sample, size, marks = [], 0, 0
     for line in lines:
         sample.append(line)
         size += len(line)
         marks += line.count('"')
         if size > SAMPLE * (1 + marks % 2):  # an odd count means that a quoted cell is still open
-            break
+            return sample, ['"\n'] * (marks % 2)
+    return sample, []
+
+
+def read_column(source: Source, options: Options) -> Parts:
+    """A column given by number belongs to a table without a header, and is read from the first row on."""
+    mark, lines = source.lines()
+    yield mark
+    sample, closing = _sample(lines)
     column = options.column or TEXT_COLUMN
     columns = [Column(column)]
-    dialect = sniff_table(sample, columns, source.name)
+    dialect = sniff(sample + closing, source.name, partial(find_header, columns=columns))
     records = split_records(chain(sample, lines), dialect, source.name)
     head = list(islice(records, HEADER_ROWS))
     rows = [[dialect.value(cell) for cell in record.cells] for record in head]
@@ -66,7 +74,8 @@ def read_column(source: Source, options: Options) -> Parts:
         yield from (_join(record, dialect) for record in head[: header.row])
         yield _join(head[header.row], dialect, width, options.into and dialect.cell(options.into))
     elif any(map(any, rows)):
-        raise RespellError(f"{missing_header(source.name, rows, columns)}; choose one with the column option")
+        missing = missing_header(source.name, rows, columns)
+        raise RespellError(f"{missing}; choose one with {option('column', 'NAME')}")
     else:
         start = at = width = 0
     for record in chain(head[start:], records):
