@@ -145,9 +145,9 @@ def test_a_workbook_as_typed(tmp_path):
         ("a\tb\nc\td\te\tf\n", "line 2: 4 cells"),
         ("a,b;c\nd,e;f\n", "both commas and semicolons"),
         ("source,target\na,b\nc,d,e\n", "line 3: 3 cells"),
-        ("source,Source,target\na,b,c\n", "two columns are named"),
-        ("".join(f"{n}\tvnd\tund\n" for n in range(9)), "only numbers"),
-        ("PK\x03\x04 and no more", "not a readable xlsx"),
+        ("source,Source,target\na,b,c\n", "more than two columns could hold"),
+        ("".join(f"{n}\tvnd\tund\n" for n in range(9)), "columns 2 and 3 look like the pairs"),
+        ("PK\x03\x04 and no more", "office document or a zip archive"),
     ],
 )
 def test_unclear_tables_name_the_cause(tmp_path, text, message):
@@ -158,7 +158,7 @@ def test_unclear_tables_name_the_cause(tmp_path, text, message):
 def test_other_encodings_must_be_named(tmp_path):
     path = tmp_path / "pairs.tsv"
     path.write_bytes("é\tè\n".encode("cp1252"))
-    with pytest.raises(RespellError, match=r"pairs\.tsv: not utf-8 text.*encoding option"):
+    with pytest.raises(RespellError, match=r"pairs\.tsv: not utf-8 text.*encoding=utf-16.*encoding=cp1252"):
         read_pairs(path)
     with pytest.raises(RespellError, match="unknown encoding"):
         read_pairs(path, "ansi-ish")

@@ -18,7 +18,7 @@ MAX_LINE = 10_000_000
 MAX_FILE = 1_000_000_000
 """Bytes in a file that has to be read whole."""
 _NOT_TEXT = {
-    rb"PK\x03\x04": "a zip archive or an office document; unpack it, or save it as text, CSV or xlsx",
+    rb"PK\x03\x04": "an office document or a zip archive; save its content as text, CSV or xlsx",
     rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "compressed; unpack it first",
     rb"%PDF-\d": "a PDF; save its text as a text file, for example with pdftotext",
     rb"\xd0\xcf\x11\xe0|\{\\rtf1": "an office document; save it as text, CSV or xlsx",

@@ -27,6 +27,8 @@ def read_monolingual(path: Path, encoding: str = "utf-8") -> list[str]:
 def _listed_words(path: Path, encoding: str) -> list[str] | None:
     """The first column, if the file is a table or looks like a word list; None for running text."""
     format = "csv" if is_workbook(path) else EXTENSIONS.get(path.suffix.lower(), "text")
+    if path.suffix.lower() == ".docx":
+        return None
     if format == "text":
         head = [line for line in islice(read_document(path, encoding), 100) if line.strip()]
         counted = [

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein, Postfix
 
 from respell.errors import RespellError
 from respell.text.folding import base
@@ -160,6 +160,9 @@ def _looks_like_header(first: Sequence[str], rows: Sequence[Sequence[str]]) -> b
         return True
     # What `alte Form` and `neue Form` share says nothing.
     own = "".join(word for word in one if word not in other), "".join(w for w in other if w not in one)
+    ending = Postfix.similarity(*own)
+    if 4 <= ending <= min(map(len, own)) - 3:  # nor what `Altform` and `Neuform` do
+        own = own[0][:-ending], own[1][:-ending]
     if not all(own) or _alike(*own):
         return False
     if all(map(str.isdecimal, own)):  # Column1, Column2

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from respell.errors import RespellError, require
 from respell.text.delimited import Dialect
+from respell.text.documents.conllu import read_conllu_pairs
 from respell.text.documents.formats import EXTENSIONS
 from respell.text.documents.tei import read_regularized
 from respell.text.files import read_lines, require_text, write_text
@@ -34,9 +35,11 @@ class Pair(NamedTuple):
 
 
 def read_pairs(path: Path, encoding: str = "utf-8", sides: Sides | None = None) -> list[Pair]:
-    """Read `source, target[, tag]` from a table or from JSON Lines, or the normalizations that TEI marks."""
-    if EXTENSIONS.get(path.suffix.lower()) == "xml":
-        passages = read_regularized(path, None if encoding == "utf-8" else encoding)
+    """Read `source, target[, tag]` from a table or JSON Lines, or the normalizations in TEI or CoNLL-U."""
+    format = EXTENSIONS.get(path.suffix.lower())
+    if format in ("xml", "conllu"):
+        declared = None if encoding == "utf-8" else encoding
+        passages = read_regularized(path, declared) if format == "xml" else read_conllu_pairs(path, encoding)
         return _limited([Pair(source, target, "", line) for line, source, target in passages], path)
     sides = sides or Sides()
     grid = read_grid(path, encoding, partial(_has_header, sides), _parse)

@@ -162,7 +162,9 @@ def read_keep_list(path: Path, encoding: str = "utf-8") -> list[str]:
         grid = read_grid(path, encoding, has_header, parse_counted)
     header = has_header(grid.rows)
     if header and filled(grid.rows[header.row]) > 1:
-        return [row.cells[0] for row in select(grid, WORD_LIST, header, "add a column").rows]
+        table = select(grid, WORD_LIST, header, "put one entry on each line")
+        if table.rows:
+            return [row.cells[0] for row in table.rows]
     # A lone `word` may be a header or an entry, and keeping it does no harm.
     return [entry for row in grid.rows for entry in _row_entries(row)]
 
