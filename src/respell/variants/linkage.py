@@ -114,35 +114,38 @@ def _agglomerate(
 
     def offer(a: int, others: Iterable[int]) -> None:
         for b in others:
-            if bonds[a][b].best >= threshold and (value := score(a, b)) >= threshold:
+            if (value := score(a, b)) >= threshold:
                 heapq.heappush(heap, (-value, a, b))
 
     for a, others in bonds.items():
         offer(a, filter(a.__lt__, others))
     made = []
+    # A join can only lower the score of a bond that it adds no link to. Such a bond is weighed again when
+    # its turn comes, so that a join costs no more than the bonds of its smaller side.
     while heap:
         negated, a, b = heapq.heappop(heap)
-        if b not in bonds[a] or score(a, b) != -negated:
+        if b not in bonds[a] or not partition.allows(a, b):
+            continue
+        if score(a, b) < -negated:
+            offer(a, [b])
             continue
         made.append((bonds[a][b].pair, -negated, sizes[a] * sizes[b]))
         kept, absorbed = (a, b) if len(bonds[a]) >= len(bonds[b]) else (b, a)
         partition.join(kept, absorbed)
         sizes[kept] += sizes[absorbed]
-        _join_bonds(bonds, kept, absorbed, partition)
-        offer(kept, bonds[kept])
+        offer(kept, _move_bonds(bonds, kept, absorbed))
     return partition.groups()[knowledge.groups], made
 
 
-def _join_bonds(bonds: dict[int, dict[int, _Bond]], kept: int, absorbed: int, partition: Partition) -> None:
-    for other, bond in bonds.pop(absorbed).items():
+def _move_bonds(bonds: dict[int, dict[int, _Bond]], kept: int, absorbed: int) -> Iterable[int]:
+    """Give one group's bonds to another, and return the groups at their far ends."""
+    del bonds[kept][absorbed], bonds[absorbed][kept]
+    moved = bonds.pop(absorbed)
+    for other, bond in moved.items():
         del bonds[other][absorbed]
-        if other == kept:
-            continue
-        joined = bonds[kept].setdefault(other, bond)
-        bonds[other][kept] = joined
+        joined = bonds[other][kept] = bonds[kept].setdefault(other, bond)
         if joined is not bond:
             joined.total += bond.total
             if bond.best > joined.best:
                 joined.best, joined.pair = bond.best, bond.pair
-    for other in [other for other in bonds[kept] if not partition.allows(kept, other)]:
-        del bonds[kept][other], bonds[other][kept]
+    return moved

@@ -6,8 +6,19 @@ import faiss
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
+from scipy import sparse
 
-from respell.variants.pairs import NO_PAIRS, Floats, Ints, adjacency, blocks, from_neighbours, pack, union
+from respell.variants.pairs import (
+    NO_PAIRS,
+    Floats,
+    Ints,
+    adjacency,
+    among,
+    blocks,
+    from_neighbours,
+    pack,
+    union,
+)
 from respell.variants.progress import progress
 from respell.variants.spellings import Spellings
 
@@ -15,6 +26,8 @@ _CELLS = 8_000_000
 """Edit distances in memory at once."""
 _WINDOW = 1000
 """In a long list, how far apart in alphabetical order two words may stand and still be compared."""
+_TWO_STEPS_PER_WORD = 5
+"""On average. Real word lists have fewer than two."""
 _RECALL_SAMPLE = 500
 _WANTED_RECALL = 0.95
 
@@ -97,7 +110,13 @@ def by_edits(spellings: Spellings, k: int, exact_below: int) -> Ints:
     return union(*found)
 
 
-def two_steps_away(links: Ints, size: int) -> Ints:
-    """The pairs of words that are linked to the same third word."""
+def two_steps_away(links: Ints, size: int, known: Ints) -> Ints:
+    """Pairs of words that are linked to the same third word, and are not in `known`; sorted, as it is.
+
+    Among near-identical words these abound, so only those with the most such words in common are kept.
+    """
     graph = adjacency(links, size)
-    return union(pack(*(graph @ graph).nonzero()))
+    shared = sparse.triu(graph @ graph, 1)
+    pairs = pack(shared.row, shared.col)
+    new = ~among(pairs, known)
+    return np.sort(pairs[new][np.argsort(-shared.data[new], kind="stable")[: _TWO_STEPS_PER_WORD * size]])

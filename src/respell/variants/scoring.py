@@ -72,7 +72,7 @@ class Scorer:
         sides = np.stack(unpack(links))
         links = links[np.bincount(sides.ravel())[sides].max(0) <= _MOST_LINKS]
         return self._extend(
-            model, pairs, probabilities, neighbours.two_steps_away(links, len(knowledge.groups))
+            model, pairs, probabilities, neighbours.two_steps_away(links, len(knowledge.groups), pairs)
         )
 
     def search_again(self, model: Model, knowledge: Knowledge) -> None:
