@@ -22,49 +22,97 @@ from respell.text.files import read_json
 from respell.variants.features import PRIOR
 from respell.variants.knowledge import Knowledge
 from respell.variants.labels import LabelStore
-from respell.variants.linkage import average_linkage
+from respell.variants.linkage import average_linkage, link
+from respell.variants.materials import Materials
 from respell.variants.neighbours import by_edits
 from respell.variants.oracle import Oracle
 from respell.variants.pairs import components, unpack
 from respell.variants.scored import Scored
+from respell.variants.settings import Settings
 from respell.variants.spellings import Spellings
 from respell.variants.vocabulary import Vocabulary, read_counts
 
 SETS = ("ridges", "anselm", "icelandic", "bohoric")
 
 
-def edit_threshold(gold):
-    """The best pair F1 that any threshold on edit distance gives, by closure or by average linkage."""
-    vocabulary = Vocabulary.of(read_counts(gold, "utf-8", 1))
-    oracle, words = Oracle(gold, vocabulary, "utf-8"), np.array(vocabulary.words, object)
+def edit_groupings(vocabulary, knowledge):
+    """The groups at each threshold on edit distance: by closure, and by average linkage within the labels."""
+    words = np.array(vocabulary.words, object)
     pairs = by_edits(Spellings(vocabulary.words), 50, len(words) + 1)
     first, second = unpack(pairs)
     similarities = cpdist(words[first], words[second], scorer=Levenshtein.normalized_similarity)
-    thresholds, nothing = np.arange(0.5, 0.95, 0.05), Knowledge({}, vocabulary.index)
-    closures = [components(pairs[similarities >= least], len(words)) for least in thresholds]
-    averages = [average_linkage(pairs, similarities, nothing, least).groups for least in thresholds]
-    return [max(oracle.score(groups)["pair_f1"] for groups in kind) for kind in (closures, averages)]
+    thresholds = np.arange(0.5, 0.95, 0.05)
+    return (
+        (components(pairs[similarities >= least], len(words)) for least in thresholds),
+        (average_linkage(pairs, similarities, knowledge, least).groups for least in thresholds),
+    )
 
 
-def candidates_and_calibration(folder, gold):
-    """The share of true pairs that were scored, and the calibration error on open pairs above 5%."""
-    scores = Scored.load(folder)
-    oracle = Oracle(gold, scores.vocabulary, "utf-8")
-    same = oracle.same(scores.pairs)
-    queued = Knowledge(LabelStore(folder).current(), scores.vocabulary.index).open(scores.pairs)
-    queued &= scores.probabilities >= 0.05
-    bands = (scores.probabilities[queued] * 10).astype(int)
-    gaps = np.bincount(bands, scores.probabilities[queued] - same[queued])
-    return same.sum() / oracle.true_pairs(), np.abs(gaps).sum() / max(queued.sum(), 1)
+def best_f1(oracle, groupings):
+    return max(oracle.score(groups)["pair_f1"] for groups in groupings)
 
 
-def measure(gold, folder, budget, seed, overrides):
+def edit_threshold(gold):
+    vocabulary = Vocabulary.of(read_counts(gold, "utf-8", 1))
+    oracle = Oracle(gold, vocabulary, "utf-8")
+    return [best_f1(oracle, kind) for kind in edit_groupings(vocabulary, Knowledge({}, vocabulary.index))]
+
+
+def pairs_within(groups):
+    sizes = np.unique(groups, return_counts=True)[1]
+    return sizes @ (sizes - 1) // 2
+
+
+def undecided_f1(groups, oracle, knowledge):
+    """Pair F1 without the pairs that the labels decide, directly or by transitivity.
+
+    The oracle makes no mistake, so the pairs that labels join are all hits, and those that they part are
+    neither found nor true.
+    """
+    decided = pairs_within(knowledge.groups)
+    hits = oracle.score(groups)["pair_recall"] * oracle.true_pairs() - decided
+    return 2 * hits / (pairs_within(groups) + oracle.true_pairs() - 2 * decided)
+
+
+def without_classifier(folder, oracle, knowledge):
+    """What the run's labels give if nothing learns from them."""
+    settings = Settings.load(folder)
+    pairs, probabilities = Materials(folder, settings).learner.scorer.score(None, knowledge)
+    groups = average_linkage(pairs, probabilities, knowledge, settings.clusters.first_threshold).groups
+    return {
+        "labels alone": oracle.score(knowledge.groups)["pair_f1"],
+        "labels and edit distance": best_f1(oracle, edit_groupings(oracle.vocabulary, knowledge)[1]),
+        "labels and prior": oracle.score(groups)["pair_f1"],
+        "labels and prior, undecided pairs": undecided_f1(groups, oracle, knowledge),
+    }
+
+
+def calibration_error(scores, oracle, knowledge):
+    """On open pairs above 5%."""
+    queued = knowledge.open(scores.pairs) & (scores.probabilities >= 0.05)
+    probabilities = scores.probabilities[queued]
+    gaps = np.bincount((probabilities * 10).astype(int), probabilities - oracle.same(scores.pairs[queued]))
+    return np.abs(gaps).sum() / max(queued.sum(), 1)
+
+
+def measure(gold, folder, budget, seed, options):
     start = time.process_time()
     arguments = [f"wordlist={gold}", f"oracle={gold}", f"budget={budget}", f"seed={seed}", f"out={folder}"]
     with contextlib.redirect_stdout(io.StringIO()):
-        respell(["cluster", *arguments, "tracking.mode=disabled", *overrides])
+        respell(["cluster", *arguments, "tracking.mode=disabled", *options.overrides])
     seconds, metrics = time.process_time() - start, read_json(folder / "metrics.json")
-    return metrics["pair_f1"], metrics["bcubed_f1"], *candidates_and_calibration(folder, gold), seconds
+    scores = Scored.load(folder)
+    oracle = Oracle(gold, scores.vocabulary, "utf-8")
+    knowledge = Knowledge(LabelStore(folder).current(), scores.vocabulary.index)
+    groups = link(scores.pairs, scores.probabilities, knowledge, Settings.load(folder).clusters).groups
+    return {
+        "pair F1": metrics["pair_f1"],
+        "undecided pairs": undecided_f1(groups, oracle, knowledge),
+        "B-cubed F1": metrics["bcubed_f1"],
+        "true pairs scored": oracle.same(scores.pairs).sum() / oracle.true_pairs(),
+        "calibration error": calibration_error(scores, oracle, knowledge),
+        "CPU seconds": seconds,
+    } | (without_classifier(folder, oracle, knowledge) if options.no_classifier else {})
 
 
 def main():
@@ -76,6 +124,7 @@ def main():
     parser.add_argument("--budgets", nargs="+", type=int, default=(0, 1000, 4000))
     parser.add_argument("--seeds", nargs="+", type=int, default=(0, 1, 2))
     parser.add_argument("--edit-threshold", action="store_true", help="measure that baseline instead")
+    parser.add_argument("--no-classifier", action="store_true", help="also score the same labels without one")
     parser.add_argument("--prior", type=Path, help="another prior, from variants_prior.py")
     options = parser.parse_intermixed_args()
     PRIOR.update(read_json(options.prior) if options.prior else {})
@@ -87,16 +136,13 @@ def main():
             continue
         for budget in options.budgets:
             runs = [
-                measure(gold, options.out / f"{name}-{seed}", budget, seed, options.overrides)
-                for seed in options.seeds
+                measure(gold, options.out / f"{name}-{seed}", budget, seed, options) for seed in options.seeds
             ]
-            pair, bcubed, scored, error, seconds = np.mean(runs, 0)
-            print(
-                f"{name} {budget}: pair F1 {pair:.3f} ({' '.join(f'{run[0]:.3f}' for run in runs)}), "
-                f"B-cubed F1 {bcubed:.3f}, true pairs scored {scored:.3f}, calibration error {error:.3f}, "
-                f"{seconds:.0f} CPU seconds",
-                flush=True,
-            )
+            print(f"{name}, {budget} labels:")
+            for key in runs[0]:
+                values = [run[key] for run in runs]
+                each = " ".join(f"{value:.3f}" for value in values)
+                print(f"  {key}: {np.mean(values):.3f} ({each})", flush=True)
 
 
 if __name__ == "__main__":
