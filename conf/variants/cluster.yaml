@@ -38,7 +38,7 @@ encoder:
 neighbours:
   by_vector: 20 # candidates per word
   by_edits: 15
-  exact_below: 40000 # longer word lists are searched approximately
+  exact_below: 10000 # longer word lists are searched approximately
   search_again: true # add the pairs that the labels and the classifier point to
 
 classifier:

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from respell.variants.edits import PLAIN, find_edits
-from respell.variants.neighbours import by_edits, by_vector
-from respell.variants.pairs import pack
+from respell.variants.neighbours import by_edits, by_vector, two_steps_away
+from respell.variants.pairs import pack, union
 from respell.variants.spellings import Spellings
 
 
@@ -53,3 +53,13 @@ def test_one_alternation_has_one_key():
     edits = find_edits(Spellings(["huys", "huis", "wit", "wyt", "wat"]), pack([0, 2, 2], [1, 3, 4]))
     first, second, other = edits.keys[:, PLAIN]
     assert first == second != other
+
+
+def test_pairs_that_share_a_variant_stay_few_and_the_best_supported_are_kept():
+    size = 60
+    links = union(pack(0, range(2, size)), pack(1, [58, 59]))
+    known = pack([0], [1])
+    found = two_steps_away(links, size, known)
+    assert len(found) == 5 * size
+    assert pack(58, 59) in found
+    assert known[0] not in found
