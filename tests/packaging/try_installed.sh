@@ -16,7 +16,8 @@ done
 echo "Ûnn-a" | "$respell" normalize | grep -x Unna
 
 if [ -d "$stored" ]; then
-  "$respell" normalize --model "$stored/transformer" <"$stored/lines.txt" | diff - "$stored/transformer.expected.txt"
+  cp -R "$stored/transformer" stored && chmod -R u+w stored
+  "$respell" normalize --model stored <"$stored/lines.txt" | diff - "$stored/transformer.expected.txt"
 fi
 
 "$respell" cluster experiment=demo out=variants

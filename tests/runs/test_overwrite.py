@@ -67,6 +67,9 @@ def test_all_that_training_wrote_is_replaced_and_nothing_else(train, unbroken, t
         "synthetic/pass-002/part-00002.tsv",
         "synthetic/reverse/all/model/card.md",
     )
+    for pairs in ([f"data.synthetic={out}/synthetic"], [*REVERSE, f"backnormalize.folder={out}/synthetic"]):
+        with pytest.raises(SystemExit, match="is an input"):
+            train(out, *pairs, "overwrite=true")
     train(out, SHORT, "overwrite=true")
     after = contents(out)
     assert after.keys() == unbroken.keys() | mine.keys()
@@ -79,6 +82,9 @@ def test_the_old_run_stays_until_a_stopped_replacement_has_resumed(
 ):
     out = shutil.copytree(toy_model.parent, tmp_path / "run")
     before = contents(out)
+    with pytest.raises(SystemExit, match="trainer"):
+        train(out, SHORT, "overwrite=true", "trainer.accelerator=tpu")
+    assert not (out / ".replacement").exists()
     interrupted(out, SHORT, "overwrite=true")
     with pytest.raises(SystemExit, match="trainer"):
         train(out, SHORT, "overwrite=true", "trainer.accelerator=tpu")

@@ -95,9 +95,15 @@ def _require_harmless(folder: Path, plan: Plan, old: Collection[Path]) -> None:
 @contextmanager
 def _replacing(folder: Path, plan: Plan) -> Iterator[Work]:
     """Each job has a staging folder of its own, so that a mistyped one costs a killed one nothing."""
-    with _working(folder / STAGING / plan.identity, plan) as work:
-        yield work
-    swap(folder, work.folder, written(folder))
+    staged = folder / STAGING / plan.identity
+    try:
+        with _working(staged, plan) as work:
+            yield work
+    except RespellError:
+        if not _holds_work({}, notes := written(staged)):
+            remove(folder, [(staged / name).relative_to(folder) for name in notes])
+        raise
+    swap(folder, staged, written(folder))
 
 
 @contextmanager

@@ -52,7 +52,7 @@ def written(folder: Path) -> set[Path]:
         names = of_backnormalization(manifest.get("files", ()), manifest.get("reverse", begun))
     elif record.get("job") == "train":
         names = of_training(parts)
-        backward = record["config"].get("backnormalize", {})
+        backward = record.get("config", {}).get("backnormalize", {})
         if backward.get("passes") and not backward.get("folder"):
             names |= {Path(SYNTHETIC, name) for name in (Path(LOCK), *written(folder / SYNTHETIC))}
     return {name for name in names if (folder / name).is_file() and _is_inside(folder, name)}
@@ -64,8 +64,9 @@ def _is_inside(folder: Path, name: Path) -> bool:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    """A file that is missing or damaged names nothing."""
+    """A file that is missing, damaged or not ours names nothing."""
     try:
-        return read_json(path)
+        content = read_json(path)
     except (FileNotFoundError, NotADirectoryError, RespellError):
         return {}
+    return content if isinstance(content, dict) else {}
