@@ -29,7 +29,7 @@ TEI = """<TEI><teiHeader>header</teiHeader><p><choice><orig>vnd</orig><reg>und</
         ("page.xml", PAGE, ["vnd ein", "Theil so", "a & b"]),
         ("alto.xml", ALTO, ["ein Th-", "eil"]),
         ("tei.XML", TEI, ["vnd Theil"]),
-        ("plain", "\ufeffTh-\r\n\r\neil", ["Th-", "", "eil"]),
+        ("plain", "\ufeffTh-\r\n\r\neil", ["Theil"]),
         ("table.csv", 'id;Text\n1;"a\nb"\n', ["a", "b"]),
         ("records.jsonl", '{"id": "x", "text": "vnd"}\n', ["vnd"]),
         ("tree.conllu", "# c\n1\tvnd" + "\t_" * 8 + "\n", ["vnd"]),

@@ -36,21 +36,52 @@ def _edits(source: str, target: str) -> list[str]:
     return align_characters(source, target)
 
 
-def distribute(analysis: Analysis, pieces: Iterable[str]) -> list[str]:
-    """What each piece became. The pieces join to the source, and the results join to the target."""
+def character_edits(analysis: Analysis, cuts: Iterable[int] | None = None) -> list[str]:
+    """What each character of the source became. The results join to the target.
+
+    Given the places where the result will be cut, a word with no cut inside goes to its first character whole.
+    """
     edits = list(analysis.source)
-    pieces = list(pieces)
-    cuts = [0, *accumulate(map(len, pieces))]
     if analysis.source == analysis.target:
-        return pieces
-    marks = set(cuts)
+        return edits
+    marks = None if cuts is None else set(cuts)
     for word in analysis.words:
         source, target = texts(analysis, word)
         if source != target:
             start, end = word.source_span
-            whole = marks.isdisjoint(range(start + 1, end))
+            whole = marks is not None and marks.isdisjoint(range(start + 1, end))
             edits[start:end] = [target, *[""] * (len(source) - 1)] if whole else _edits(source, target)
+    return edits
+
+
+def distribute(analysis: Analysis, pieces: Iterable[str]) -> list[str]:
+    """What each piece became. The pieces join to the source, and the results join to the target."""
+    pieces = list(pieces)
+    if analysis.source == analysis.target:
+        return pieces
+    cuts = [0, *accumulate(map(len, pieces))]
+    edits = character_edits(analysis, cuts)
     return ["".join(edits[start:end]) for start, end in pairwise(cuts)]
+
+
+def merged(text: str, stretches: Iterable[tuple[int, int]]) -> list[Span]:
+    """Spans that keep these stretches of a text as they are, in order and apart."""
+    runs: list[list[int]] = []
+    for start, end in sorted(stretches):
+        if runs and start <= runs[-1][1]:
+            runs[-1][1] = max(end, runs[-1][1])
+        elif start < end:
+            runs.append([start, end])
+    return [Span(start, end, text[start:end]) for start, end in runs]
+
+
+def word_around(text: str, start: int, end: int) -> tuple[int, int]:
+    """A stretch of a text, widened to the white space on both sides."""
+    while start and not text[start - 1].isspace():
+        start -= 1
+    while end < len(text) and not text[end].isspace():
+        end += 1
+    return start, end
 
 
 def rebuild(source: str, words: Iterable[tuple[Word, str]]) -> Analysis:

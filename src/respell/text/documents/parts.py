@@ -1,15 +1,19 @@
 """What every format's reader takes and gives."""
 
+import codecs
+import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
+from respell.errors import require
 from respell.text.analysis import Analysis
-from respell.text.files import stream_lines
+from respell.text.files import MAX_LINE, decoding, stream_lines
 from respell.text.spans import Span
 
 BOM = "\ufeff"
 TEXT_COLUMN = "text"
+_BURST = 1 << 16
 SKIPPED = frozenset(
     {"teiHeader", "note", "foreign", "orig", "reg"}
     | {"binaryObject", "code", "egXML", "facsimile", "formula", "standOff"}
@@ -47,6 +51,8 @@ class Part(NamedTuple):
     """Stretches of the text that are there as context, and that the model has no say in."""
     bulk: int = 0
     """Roughly how much else, in characters, is held in memory until the part is written."""
+    languages: Sequence[Span] = ()
+    """Stretches of the text whose language the file declares, in order and apart, each with its code."""
 
 
 Parts = Iterator[Part | str | Callable[[], str]]
@@ -59,6 +65,8 @@ class Source:
     name: str
     encoding: str = "utf-8"
     """A reader that learns the encoding from the file sets this before its first part."""
+    language: str | None = None
+    """What the file declares for its text as a whole. A reader sets this before its first `Part`."""
 
     def lines(self) -> tuple[str, Iterator[str]]:
         """The byte order mark, if there is one, and the lines with their line ends."""
@@ -70,6 +78,27 @@ class Source:
             yield from lines
 
         return BOM * first.startswith(BOM), rest()
+
+    def bursts(self) -> Iterator[list[str]]:
+        """The lines with their line ends, in lists of those that arrive together.
+
+        A reader can look ahead within a list without keeping a pipe waiting. A byte order mark is left in.
+        """
+        with decoding(self.name, self.encoding):
+            decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding)(), False)
+            rest, count, data = "", 0, b"."
+            while data:
+                data = cast(io.BufferedIOBase, self.stream).read1(_BURST)
+                lines = io.StringIO(decoder.decode(data, not data), newline="").readlines() or [""]
+                lines[0] = rest + lines[0]
+                require(
+                    len(lines[0].rstrip("\r\n")) <= MAX_LINE,
+                    f"{self.name}, line {count + 1}: longer than the limit of {MAX_LINE:,} characters",
+                )
+                rest = lines.pop() if data and not lines[-1].endswith(("\r", "\n")) else ""
+                count += len(lines)
+                if any(lines):
+                    yield lines
 
 
 def split_end(line: str) -> tuple[str, str]:

@@ -1,0 +1,100 @@
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from respell.text.documents.parts import Options, Part, Source
+from respell.text.documents.plain import read_plain
+from respell.text.documents.wrapping import LONGEST_PASSAGE
+
+SPELLINGS = {
+    "eſtonné": "étonné",
+    "ESTONNÉ": "ÉTONNÉ",
+    "giue": "give",
+    "peuteſtre": "peut-être",
+    "Sud-Eſt": "Sud-Est",
+    "ûnn-a": "unna",
+    "vnd": "und",
+    "eſ": "est",
+    "ye": "i",
+    "ha": "ah",
+    "hanno": "anno",
+    "zu sammen": "zusammen",
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        *((f"eſ{hyphen}\ntonné vnd", f"é{hyphen}\ntonné und") for hyphen in "-‐¬⸗=„\xad"),
+        ("eſ- \t\r\n   tonné\r\n", "é- \t\r\n   tonné\r\n"),
+        ("eſ ¬\ntonné", "é ¬\ntonné"),
+        ("eſ=\n=tonné", "é=\n=tonné"),
+        ('gi- "\n" ue', 'gi- "\n" ve'),
+        ("« gi-\n« ue", "« gi-\n« ve"),
+        ("ES-\nTONNÉ", "É-\nTONNÉ"),
+        ("eſ-\nton-\nné", "é-\nton-\nné"),
+        ("eſ-\n\n[12]\n\f\ntonné", "é-\n\n[12]\n\f\ntonné"),
+        ("peut-\neſtre", "peut-\nêtre"),
+        ("Sud-\nEſt", "Sud-\nEst"),
+        ("Sud¬\nEſt", "Sud¬\nEst"),
+        ("ûnn-a ûnn-\na", "unna unn-\na"),
+        ("h-\nanno", "a-\nnno"),
+        ("y-\ne vnd", "y-\ne und"),
+        ("vnd -\nvnd--\nvnd—\nvnd 1-\nvnd", "und -\nund--\nund—\nund 1-\nund"),
+        ('"vnd-"\nvnd', '"und-"\nund'),
+        ("Ein- vnd Aus\nVor-\nvnd Nach", "Ein- und Aus\nVor-\nund Nach"),
+        ("vnd eſ-\n", "und eſ-\n"),
+        ("vnd eſ-\n\nVor", "und eſ-\n\nVor"),
+    ],
+)
+def test_a_broken_word_is_normalized_whole(convert, dictionary, before, after):
+    assert convert(before, "text", dictionary(SPELLINGS)) == after
+
+
+@given(
+    st.lists(st.sampled_from([*'-¬=\xad"  \n\n\r', "eſ", "tonné", "A", "1", "-\n", "long " * 5])).map("".join)
+)
+def test_an_identity_model_gives_back_any_wrapping(convert, dictionary, text):
+    assert convert(text, "text", dictionary({})) == text
+
+
+def test_wrapped_prose_is_read_as_it_was_written(convert, dictionary):
+    lines = [
+        "Sie kamen also am Abend zu",
+        "sammen vnd sprachen mitein-",
+        "ander.",
+        "Das war alles, was es gab.",
+    ]
+    model = dictionary(SPELLINGS)
+    assert convert("\n".join(lines), "text", model) == "\n".join(lines).replace("vnd", "und")
+    read = [text for batch in model.batches for text in batch]
+    assert read == ["Sie kamen also am Abend zu sammen vnd sprachen miteinander.", lines[-1]]
+
+
+def test_lines_without_broken_words_are_read_alone(convert, dictionary):
+    lines = ["Sie kamen also am Abend zu", "sammen vnd sprachen lange -", "", "  vnd so fort "]
+    model = dictionary()
+    convert("\n".join(lines), "text", model)
+    assert model.batches == [lines]
+
+
+def test_a_pipe_waits_only_after_a_hyphen():
+    class Pipe(io.BytesIO):
+        def read1(self, size):
+            return self.readline()
+
+    pipe = Pipe(b"one\ntw-\no\nthree\n")
+    parts = (part for part in read_plain(Source(pipe, ""), Options()) if isinstance(part, Part))
+    assert [(part.line, part.text, pipe.tell()) for part in parts] == [
+        (1, "one", 4),
+        (2, "two", 10),
+        (4, "three", 16),
+    ]
+
+
+def test_endless_hyphens_are_read_in_bounded_parts(convert, dictionary):
+    text, model = ("word " * 30 + "bro-\n") * 5000, dictionary({})
+    assert convert(text, "text", model) == text
+    assert max(len(text) for batch in model.batches for text in batch) < 3 * LONGEST_PASSAGE
