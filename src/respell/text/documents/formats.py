@@ -8,6 +8,7 @@ from respell.errors import require
 from respell.text.documents.columns import read_column
 from respell.text.documents.conllu import read_conllu
 from respell.text.documents.jsonl import read_jsonl
+from respell.text.documents.markdown import read_markdown
 from respell.text.documents.parts import Options, Parts, Source
 from respell.text.documents.plain import read_plain
 from respell.text.documents.tei import read_xml
@@ -17,6 +18,7 @@ from respell.text.tables import fold
 
 READERS: dict[str, Callable[[Source, Options], Parts]] = {
     "text": read_plain,
+    "markdown": read_markdown,
     "xml": read_xml,
     "tei": read_xml,
     "conllu": read_conllu,
@@ -27,7 +29,8 @@ READERS: dict[str, Callable[[Source, Options], Parts]] = {
     "jsonl": read_jsonl,
 }
 EXTENSIONS = {
-    **dict.fromkeys((".txt", ".text", ".md", ".raw"), "text"),
+    **dict.fromkeys((".txt", ".text", ".raw"), "text"),
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".xml", ".tei", ".xhtml", ".html", ".htm"), "xml"),
     **dict.fromkeys((".conllu", ".conllup", ".conll"), "conllu"),
     **dict.fromkeys((".vrt", ".vert"), "vertical"),

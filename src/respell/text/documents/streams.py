@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from respell.errors import RespellError
+from respell.text.documents.parts import Source
 from respell.text.documents.replacement import signature
 from respell.text.documents.transaction import Transaction
+from respell.text.files import require_size
 
 PATIENCE = 0.05
 """Seconds that text may wait for more input, to fill a batch."""
@@ -48,6 +50,15 @@ class Watched(io.RawIOBase):
         ready, _, _ = select.select([self.stream], [], [], max(PATIENCE - self.waited, 0))
         self.waited += time.monotonic() - start
         return bool(ready) and self.waited < PATIENCE
+
+
+def read_whole(source: Source) -> bytes:
+    """For the formats that cannot be read in parts."""
+    data = bytearray()
+    while chunk := source.stream.read(1 << 20):
+        data += chunk
+        require_size(source.name, len(data))
+    return bytes(data)
 
 
 class Output:
