@@ -19,23 +19,23 @@ from rapidfuzz.process import cpdist
 
 from respell.commands.main import main as respell
 from respell.text.files import read_json
-from respell.variants.features import PRIOR
-from respell.variants.knowledge import Knowledge
-from respell.variants.labels import LabelStore
-from respell.variants.linkage import average_linkage, link
-from respell.variants.materials import Materials
-from respell.variants.neighbours import by_edits
-from respell.variants.oracle import Oracle
-from respell.variants.pairs import components, unpack
-from respell.variants.scored import Scored
+from respell.variants.active.oracle import Oracle
+from respell.variants.candidates.neighbours import by_edits
+from respell.variants.candidates.pairs import components, unpack
+from respell.variants.clustering.linkage import average_linkage, link
+from respell.variants.corpus.spellings import Spellings
+from respell.variants.corpus.vocabulary import Vocabulary, read_counts
+from respell.variants.features.measures import PRIOR
+from respell.variants.labels.constraints import Constraints
+from respell.variants.labels.store import LabelStore
 from respell.variants.settings import Settings
-from respell.variants.spellings import Spellings
-from respell.variants.vocabulary import Vocabulary, read_counts
+from respell.variants.workspace.pair_scores import PairScores
+from respell.variants.workspace.representations import Representations
 
 SETS = ("ridges", "anselm", "icelandic", "bohoric")
 
 
-def edit_groupings(vocabulary, knowledge):
+def edit_groupings(vocabulary, constraints):
     """The groups at each threshold on edit distance: by closure, and by average linkage within the labels."""
     words = np.array(vocabulary.words, object)
     pairs = by_edits(Spellings(vocabulary.words), 50, len(words) + 1)
@@ -44,7 +44,7 @@ def edit_groupings(vocabulary, knowledge):
     thresholds = np.arange(0.5, 0.95, 0.05)
     return (
         (components(pairs[similarities >= least], len(words)) for least in thresholds),
-        (average_linkage(pairs, similarities, knowledge, least).groups for least in thresholds),
+        (average_linkage(pairs, similarities, constraints, least).groups for least in thresholds),
     )
 
 
@@ -55,7 +55,7 @@ def best_f1(oracle, groupings):
 def edit_threshold(gold):
     vocabulary = Vocabulary.of(read_counts(gold, "utf-8", 1))
     oracle = Oracle(gold, vocabulary, "utf-8")
-    return [best_f1(oracle, kind) for kind in edit_groupings(vocabulary, Knowledge({}, vocabulary.index))]
+    return [best_f1(oracle, kind) for kind in edit_groupings(vocabulary, Constraints({}, vocabulary.index))]
 
 
 def pairs_within(groups):
@@ -63,33 +63,33 @@ def pairs_within(groups):
     return sizes @ (sizes - 1) // 2
 
 
-def undecided_f1(groups, oracle, knowledge):
+def undecided_f1(groups, oracle, constraints):
     """Pair F1 without the pairs that the labels decide, directly or by transitivity.
 
     The oracle makes no mistake, so the pairs that labels join are all hits, and those that they part are
     neither found nor true.
     """
-    decided = pairs_within(knowledge.groups)
+    decided = pairs_within(constraints.groups)
     hits = oracle.score(groups)["pair_recall"] * oracle.true_pairs() - decided
     return 2 * hits / (pairs_within(groups) + oracle.true_pairs() - 2 * decided)
 
 
-def without_classifier(folder, oracle, knowledge):
+def without_classifier(folder, oracle, constraints):
     """What the run's labels give if nothing learns from them."""
     settings = Settings.load(folder)
-    pairs, probabilities = Materials(folder, settings).learner.scorer.score(None, knowledge)
-    groups = average_linkage(pairs, probabilities, knowledge, settings.clusters.first_threshold).groups
+    pairs, probabilities = Representations(folder, settings).cycle.predictor.score(None, constraints)
+    groups = average_linkage(pairs, probabilities, constraints, settings.clusters.first_threshold).groups
     return {
-        "labels alone": oracle.score(knowledge.groups)["pair_f1"],
-        "labels and edit distance": best_f1(oracle, edit_groupings(oracle.vocabulary, knowledge)[1]),
+        "labels alone": oracle.score(constraints.groups)["pair_f1"],
+        "labels and edit distance": best_f1(oracle, edit_groupings(oracle.vocabulary, constraints)[1]),
         "labels and prior": oracle.score(groups)["pair_f1"],
-        "labels and prior, undecided pairs": undecided_f1(groups, oracle, knowledge),
+        "labels and prior, undecided pairs": undecided_f1(groups, oracle, constraints),
     }
 
 
-def calibration_error(scores, oracle, knowledge):
+def calibration_error(scores, oracle, constraints):
     """On open pairs above 5%."""
-    queued = knowledge.open(scores.pairs) & (scores.probabilities >= 0.05)
+    queued = constraints.open(scores.pairs) & (scores.probabilities >= 0.05)
     probabilities = scores.probabilities[queued]
     gaps = np.bincount((probabilities * 10).astype(int), probabilities - oracle.same(scores.pairs[queued]))
     return np.abs(gaps).sum() / max(queued.sum(), 1)
@@ -101,18 +101,18 @@ def measure(gold, folder, budget, seed, options):
     with contextlib.redirect_stdout(io.StringIO()):
         respell(["cluster", *arguments, "tracking.mode=disabled", *options.overrides])
     seconds, metrics = time.process_time() - start, read_json(folder / "metrics.json")
-    scores = Scored.load(folder)
+    scores = PairScores.load(folder)
     oracle = Oracle(gold, scores.vocabulary, "utf-8")
-    knowledge = Knowledge(LabelStore(folder).current(), scores.vocabulary.index)
-    groups = link(scores.pairs, scores.probabilities, knowledge, Settings.load(folder).clusters).groups
+    constraints = Constraints(LabelStore(folder).current(), scores.vocabulary.index)
+    groups = link(scores.pairs, scores.probabilities, constraints, Settings.load(folder).clusters).groups
     return {
         "pair F1": metrics["pair_f1"],
-        "undecided pairs": undecided_f1(groups, oracle, knowledge),
+        "undecided pairs": undecided_f1(groups, oracle, constraints),
         "B-cubed F1": metrics["bcubed_f1"],
         "true pairs scored": oracle.same(scores.pairs).sum() / oracle.true_pairs(),
-        "calibration error": calibration_error(scores, oracle, knowledge),
+        "calibration error": calibration_error(scores, oracle, constraints),
         "CPU seconds": seconds,
-    } | (without_classifier(folder, oracle, knowledge) if options.no_classifier else {})
+    } | (without_classifier(folder, oracle, constraints) if options.no_classifier else {})
 
 
 def main():

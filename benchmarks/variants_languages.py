@@ -15,8 +15,8 @@ from omegaconf import OmegaConf
 
 from respell.commands.launch import CONF, typed
 from respell.text.files import read_lines
-from respell.variants.cleaning import Cleaner
-from respell.variants.languages import find_foreign, passages
+from respell.variants.corpus.cleaning import Cleaner
+from respell.variants.corpus.languages import find_foreign, passages
 from respell.variants.settings import WordSettings
 
 

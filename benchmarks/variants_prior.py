@@ -1,6 +1,6 @@
 """Build the development gold for variant finding, and fit the classifier's prior to it.
 
-    python benchmarks/variants_prior.py OUT [--fit src/respell/variants/prior.json]
+    python benchmarks/variants_prior.py OUT [--fit src/respell/variants/features/prior.json]
 
 OUT gets NAME.tsv (token, frequency, group) and NAME.txt (the running text) for each set. No histnorm
 training file is read, since the reported figures come from those. `--fit` names the prior's file.
@@ -19,14 +19,16 @@ from scipy.special import expit, log_expit
 from respell.text.files import read_lines, write_json, write_text
 from respell.text.folding import nfc
 from respell.text.tables import write_table
-from respell.variants import features, neighbours
-from respell.variants.alternations import Alternations
-from respell.variants.edits import find_edits
-from respell.variants.materials import MINED_NEIGHBOURS
-from respell.variants.pairs import unpack
-from respell.variants.spellings import Spellings
-from respell.variants.usage import Usage, count_bigrams
-from respell.variants.vocabulary import Vocabulary
+from respell.variants.candidates import neighbours
+from respell.variants.candidates.pairs import unpack
+from respell.variants.corpus.reading import count_bigrams
+from respell.variants.corpus.spellings import Spellings
+from respell.variants.corpus.vocabulary import Vocabulary
+from respell.variants.features.alternations import Alternations
+from respell.variants.features.edits import find_edits
+from respell.variants.features.measures import Features
+from respell.variants.features.usage import Usage
+from respell.variants.workspace.representations import MINED_NEIGHBOURS
 
 # The small sets keep words that occur once, or they would have too few variants.
 HISTNORM = {
@@ -85,7 +87,7 @@ def examples(rows, vocabulary, groups):
     weights = np.where(targets, 1, 1 / NEGATIVES_KEPT) * 500 / targets.sum()
     text = np.array([vocabulary.index.get(old, -1) for old, _ in rows])
     for usage in (None, Usage(spellings, *count_bigrams(text))):
-        described = features.Features(spellings, vocabulary.frequencies, alternations, usage)
+        described = Features(spellings, vocabulary.frequencies, alternations, usage)
         yield described.measure(pairs, find_edits(spellings, pairs)), targets, weights
 
 

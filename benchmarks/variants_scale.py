@@ -10,7 +10,7 @@ import random
 from pathlib import Path
 
 from respell.text.files import read_lines
-from respell.variants.vocabulary import Vocabulary
+from respell.variants.corpus.vocabulary import Vocabulary
 
 SWAPS = [("i", "y"), ("u", "v"), ("k", "ck"), ("t", "th"), ("s", "ſ"), ("e", "é"), ("n", "nn"), ("z", "tz")]
 

@@ -11,10 +11,11 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from respell.commands.main import main
-from respell.variants.concordance import Context, write_concordance
-from respell.variants.pairs import pack
-from respell.variants.scored import Scored
-from respell.variants.vocabulary import Vocabulary
+from respell.variants.candidates.pairs import pack
+from respell.variants.corpus.concordance import Context, write_concordance
+from respell.variants.corpus.vocabulary import Vocabulary
+from respell.variants.workspace.files import CONCORDANCE
+from respell.variants.workspace.pair_scores import PairScores
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 SCRIPT = "<script>alert(1)</script>"
@@ -61,9 +62,9 @@ def staged_run(real_run):
     vocabulary = Vocabulary.of(Counter(word for pair in SCORES for word in pair) + Counter(king=30, love=6))
     pairs = pack(*zip(*([vocabulary.index[word] for word in pair] for pair in SCORES), strict=True))
     order = np.argsort(pairs)
-    Scored(vocabulary, pairs[order], np.array([*SCORES.values()])[order], pairs).save(real_run)
+    PairScores(vocabulary, pairs[order], np.array([*SCORES.values()])[order], pairs).save(real_run)
     lines = [("loue", Context("for the ", "Loue", " of gold")), (SCRIPT, Context(IMAGE, SCRIPT, "&amp;"))]
-    write_concordance(real_run, lines)
+    write_concordance(real_run / CONCORDANCE, lines)
     return real_run
 
 

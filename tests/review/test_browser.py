@@ -1,7 +1,7 @@
 import json
 
 from respell.text.pairs import read_pairs
-from respell.variants.labels import LabelStore
+from respell.variants.labels.store import LabelStore
 from respell.variants.project import Project
 
 SCRIPT = "<script>alert(1)</script>"

@@ -9,9 +9,9 @@ import pytest
 
 from respell.commands.main import main
 from respell.review.server import listen, open_app
-from respell.variants.labels import LabelStore
+from respell.variants.labels.store import LabelStore
 from respell.variants.project import Project
-from respell.variants.scored import Scored
+from respell.variants.workspace.pair_scores import PairScores
 
 ANSWER = {"first": "loue", "second": "love", "label": "ORT"}
 
@@ -131,7 +131,7 @@ def test_the_command_names_a_mistake(tmp_path, monkeypatch, arguments, cause):
 
 def test_confirmed_answers_outlast_a_rerun_of_cluster_and_a_kill(real_run, first_clusters, serve):
     server, done = serve(real_run), Event()
-    pairs = list(combinations(sorted(Scored.load(real_run).vocabulary.words), 2))
+    pairs = list(combinations(sorted(PairScores.load(real_run).vocabulary.words), 2))
     project = Project(real_run)
     project.merge(["svn", "sun"])
     project.split(["fun"], ["phvn"])

@@ -78,8 +78,8 @@ def cluster(config: DictConfig) -> float | None:
     settings = settings_of(config, folder)
     require(isinstance(config.budget, int), f"budget must be a whole number, not {config.budget!r}")
 
-    from respell.variants.folder import check_folder, check_for_oracle, hold
     from respell.variants.pipeline import Request, Run
+    from respell.variants.workspace.folder import check_folder, check_for_oracle, hold
 
     labels, oracle = (Path(path) if path else None for path in (config.labels, config.oracle))
     request = Request(config.step, labels, oracle, config.budget)

@@ -8,7 +8,7 @@ from flask import Blueprint, request
 from respell.review.exporting import Exporter
 from respell.review.guard import field, number, words
 from respell.review.marks import mark, searchable
-from respell.variants.clusters import Cluster
+from respell.variants.clustering.clusters import Cluster
 from respell.variants.project import Project
 
 PAGE = 100

@@ -8,8 +8,9 @@ from respell.review.exporting import Exporter
 from respell.review.guard import field
 from respell.review.marks import mark, searchable
 from respell.review.retraining import Retrainer
-from respell.variants.labels import LABELS
-from respell.variants.project import Link, Project
+from respell.variants.labels.scheme import LABELS
+from respell.variants.project import Project
+from respell.variants.workspace.snapshot import Link
 
 CONTEXTS = 4
 FOUND = 50

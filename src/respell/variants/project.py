@@ -2,8 +2,6 @@
 
 import threading
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations, product
 from pathlib import Path
 from typing import NamedTuple
@@ -11,24 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from respell.errors import require
-from respell.variants import scored
-from respell.variants.clusters import Cluster, describe, write_clusters
-from respell.variants.concordance import Context, read_contexts
-from respell.variants.knowledge import Knowledge
-from respell.variants.labels import LABELS, LabelStore, WordPair, ordered
-from respell.variants.linkage import link
-from respell.variants.pairs import Ints, pack, unpack
-from respell.variants.rounds import Round, read_rounds
-from respell.variants.scored import Scored
-from respell.variants.settings import ClusterSettings, Settings
-
-
-class Link(NamedTuple):
-    first: str
-    second: str
-    probability: float
-    """The model's, whatever the label says."""
-    label: str | None
+from respell.variants.active.rounds import Round
+from respell.variants.candidates.pairs import pack, unpack
+from respell.variants.clustering.clusters import Cluster
+from respell.variants.corpus.concordance import Context, read_contexts
+from respell.variants.labels.scheme import LABELS, WordPair, ordered
+from respell.variants.labels.store import LabelStore
+from respell.variants.settings import Settings
+from respell.variants.workspace.files import CONCORDANCE, SCORES
+from respell.variants.workspace.pair_scores import PairScores
+from respell.variants.workspace.round_log import read_rounds
+from respell.variants.workspace.snapshot import Link, Snapshot
 
 
 class Progress(NamedTuple):
@@ -39,35 +30,8 @@ class Progress(NamedTuple):
     """Labels added since the last round of training."""
 
 
-@dataclass
-class _View:
-    """The stored scores under the labels of one moment."""
-
-    scores: Scored
-    labels: dict[WordPair, str]
-    heads: list[str]
-    settings: ClusterSettings
-
-    @cached_property
-    def knowledge(self) -> Knowledge:
-        return Knowledge(self.labels, self.scores.vocabulary.index)
-
-    @cached_property
-    def queue(self) -> Ints:
-        return self.scores.queue[self.knowledge.open(self.scores.queue)]
-
-    @cached_property
-    def clusters(self) -> list[Cluster]:
-        linkage = link(self.scores.pairs, self.scores.probabilities, self.knowledge, self.settings)
-        return describe(self.scores.vocabulary, linkage, self.knowledge, self.heads)
-
-    def links(self, pairs: Ints) -> list[Link]:
-        spelled = zip(self.scores.vocabulary.spell(pairs), self.scores.probability(pairs), strict=True)
-        return [Link(*pair, float(p), self.labels.get(ordered(*pair))) for pair, p in spelled]
-
-
 def is_project(folder: Path) -> bool:
-    return (folder / scored.FILE).is_file()
+    return (folder / SCORES).is_file()
 
 
 class Project:
@@ -86,14 +50,14 @@ class Project:
         self._stamp: object = None
         self._seen: object = None
 
-    def _view(self) -> _View:
+    def _view(self) -> Snapshot:
         with self._lock:
-            status = (self.folder / scored.FILE).stat()
+            status = (self.folder / SCORES).stat()
             if (stamp := (status.st_ino, status.st_mtime_ns)) != self._stamp:
-                self._scores, self._stamp = Scored.load(self.folder), stamp
+                self._scores, self._stamp = PairScores.load(self.folder), stamp
             settings = Settings.load(self.folder).clusters
             if (seen := (stamp, self.labels.revision(), settings)) != self._seen:
-                self._latest = _View(self._scores, self.labels.current(), self.labels.heads(), settings)
+                self._latest = Snapshot(self._scores, self.labels.current(), self.labels.heads(), settings)
                 self._seen = seen
             return self._latest
 
@@ -117,7 +81,7 @@ class Project:
 
     def contexts(self, word: str, limit: int = 3) -> list[Context]:
         """Up to five lines; none when the run began from a word list."""
-        return read_contexts(self.folder, word, limit)
+        return read_contexts(self.folder / CONCORDANCE, word, limit)
 
     def questions(self, limit: int = 1) -> list[Link]:
         """The next pairs to ask. None was asked before, or has an answer that follows from others."""
@@ -128,7 +92,7 @@ class Project:
         """The question that will be next however this pair is answered; None if that depends on the answer."""
         view, asked = self._view(), self._numbers((first, second))
         ahead = view.queue[:2][view.queue[:2] != pack(*asked)][:1]
-        groups = view.knowledge.groups
+        groups = view.constraints.groups
         if not len(ahead) or np.isin(groups[np.concatenate(unpack(ahead))], groups[asked]).any():
             return None
         return view.links(ahead)[0]
@@ -139,7 +103,7 @@ class Project:
 
     def progress(self) -> Progress:
         view, rounds = self._view(), self.rounds()
-        labels = len(view.knowledge.pairs)
+        labels = len(view.constraints.pairs)
         untrained = max(0, labels - (rounds[-1].labels if rounds else 0))
         return Progress(len(view.scores.vocabulary), labels, len(view.queue), untrained)
 
@@ -157,8 +121,7 @@ class Project:
 
     def write_clusters(self) -> None:
         """Bring the cluster files up to the latest labels, without training."""
-        view = self._view()
-        write_clusters(self.folder, view.clusters, view.scores.vocabulary)
+        self._view().write_clusters(self.folder)
 
     def links(self, words: Collection[str]) -> list[Link]:
         """The scored or labelled pairs among some words: the labelled first, then the likeliest."""
@@ -183,7 +146,7 @@ class Project:
 
     def drop(self, word: str, cluster: Collection[str]) -> int:
         """Keep a word apart from the others of its cluster. Those that labels joined to it stay together."""
-        rest, groups = list(set(cluster) - {word}), self._view().knowledge.groups
+        rest, groups = list(set(cluster) - {word}), self._view().constraints.groups
         own, *others = groups[self._numbers([word, *rest])]
         joined = [other for other, group in zip(rest, others, strict=True) if group == own]
         return self._decide(self._joining(joined) | self._parting([word], rest), "drop")

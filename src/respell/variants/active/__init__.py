@@ -1,0 +1,1 @@
+"""Active learning: questions, rounds and a simulated labeller."""

@@ -1,0 +1,1 @@
+"""Which pairs of words are compared at all."""

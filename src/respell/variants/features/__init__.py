@@ -1,0 +1,1 @@
+"""What the classifier sees of a pair of words."""

@@ -1,0 +1,1 @@
+"""Labels: their store, the constraints that follow, and sheets."""

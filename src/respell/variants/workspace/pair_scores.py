@@ -1,0 +1,37 @@
+"""The pairs' probabilities and the queue, in one file that is consistent by itself while a run replaces others."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from respell.variants.arrays import Floats, Ints, load_arrays, save_arrays
+from respell.variants.candidates.pairs import among
+from respell.variants.corpus.vocabulary import Vocabulary
+from respell.variants.workspace.files import SCORES
+
+
+@dataclass
+class PairScores:
+    vocabulary: Vocabulary
+    pairs: Ints
+    """Sorted."""
+    probabilities: Floats
+    """The model's own, whatever the labels say."""
+    queue: Ints
+    """The pairs to ask, in order."""
+
+    def probability(self, pairs: Ints) -> Floats:
+        """Zero for pairs that were not scored."""
+        found, probabilities = among(pairs, self.pairs), np.zeros(len(pairs))
+        probabilities[found] = self.probabilities[np.searchsorted(self.pairs, pairs[found])]
+        return probabilities
+
+    def save(self, folder: Path) -> None:
+        arrays = {"pairs": self.pairs, "probabilities": self.probabilities, "queue": self.queue}
+        save_arrays(folder / SCORES, arrays | self.vocabulary.arrays())
+
+    @classmethod
+    def load(cls, folder: Path) -> "PairScores":
+        arrays = load_arrays(folder / SCORES)
+        return cls(Vocabulary.from_arrays(arrays), arrays["pairs"], arrays["probabilities"], arrays["queue"])

@@ -1,0 +1,41 @@
+"""The record of what each round of labels brought."""
+
+from pathlib import Path
+
+import numpy as np
+
+from respell.text.files import read_json, write_json
+from respell.variants.active.rounds import Round
+from respell.variants.arrays import Ints, load_arrays, save_arrays
+from respell.variants.candidates.pairs import unpack
+from respell.variants.labels.constraints import Constraints
+from respell.variants.workspace.files import LAST_ROUND, ROUNDS
+
+
+def read_rounds(folder: Path) -> list[Round]:
+    rows = read_json(folder / ROUNDS) if (folder / ROUNDS).exists() else []
+    return [Round._make(row[name] for name in Round._fields) for row in rows]
+
+
+def record_round(
+    folder: Path, constraints: Constraints, groups: Ints, queued: int, words: str
+) -> Round | None:
+    """Add a round if the labels are not those of the last one. `words` identifies the word list."""
+    rounds = read_rounds(folder)
+    last = load_arrays(folder / LAST_ROUND) if (folder / LAST_ROUND).exists() else {}
+    answers = constraints.pairs * np.where(constraints.variants, 1, -1)
+    new, corrections, comparable = np.zeros(len(answers), bool), 0, str(last.get("words")) == words
+    if comparable:
+        new = ~np.isin(answers, last["answers"]) & constraints.trains
+        first, second = unpack(constraints.pairs[new])
+        corrections = int(
+            ((last["groups"][first] == last["groups"][second]) != constraints.variants[new]).sum()
+        )
+    save_arrays(folder / LAST_ROUND, {"words": words, "answers": answers, "groups": groups})
+    if rounds and comparable and rounds[-1].labels == len(answers) and not new.any():
+        return None
+    rounds.append(
+        Round(len(answers), int(new.sum()), corrections, int((np.bincount(groups) > 1).sum()), queued)
+    )
+    write_json(folder / ROUNDS, [row._asdict() | {"helps": row.helps} for row in rounds])
+    return rounds[-1]
