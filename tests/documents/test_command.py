@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from respell.text.documents.markup import MAX_DEPTH
-from respell.text.documents.passages import MAX_PIECES
+from respell.text.documents.xml.markup import MAX_DEPTH, MAX_PIECES
 from respell.text.files import MAX_FILE, MAX_LINE
 
 # The command in a process of its own, under caps on memory and processor time, with a model that shouts.

@@ -27,7 +27,7 @@ TEI = """<TEI><teiHeader>header</teiHeader><p><choice><orig>vnd</orig><reg>und</
     ("name", "text", "expected"),
     [
         ("page.xml", PAGE, ["vnd ein", "Theil so", "a & b"]),
-        ("alto.xml", ALTO, ["ein Th-", "eil"]),
+        ("alto.xml", ALTO, ["ein Theil"]),
         ("tei.XML", TEI, ["vnd Theil"]),
         ("plain", "\ufeffTh-\r\n\r\neil", ["Theil"]),
         ("table.csv", 'id;Text\n1;"a\nb"\n', ["a", "b"]),

@@ -126,7 +126,6 @@ def test_json_lines_keep_their_spelling(convert):
         ('{"body": "vnd"}\n', "jsonl", "no field 'text'; found 'body'"),
         ('{"text": "vnd"}\n{"text"\n', "jsonl", "line 2: not JSON"),
         ("# c\n1 vnd _ _\n", "conllu", "line 2: CoNLL-U needs ten cells"),
-        ("<alto><String CONTENT='vnd'/></alto>", "xml", "ALTO"),
     ],
 )
 def test_bad_documents_name_the_cause(convert, document, format, message):

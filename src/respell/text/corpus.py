@@ -10,7 +10,7 @@ from respell.text.documents.docx import docx_lines
 from respell.text.documents.folders import files_in
 from respell.text.documents.formats import EXTENSIONS, READERS, format_of
 from respell.text.documents.parts import TEXT_COLUMN, Options, Part, Source
-from respell.text.documents.tei import read_xml, xml_lines
+from respell.text.documents.xml.reading import read_xml, xml_lines
 from respell.text.tables import Column, read_table
 
 

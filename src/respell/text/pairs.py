@@ -9,7 +9,7 @@ from respell.errors import RespellError, require
 from respell.text.delimited import Dialect
 from respell.text.documents.conllu import read_conllu_pairs
 from respell.text.documents.formats import EXTENSIONS
-from respell.text.documents.tei import read_regularized
+from respell.text.documents.xml.regularized import read_regularized
 from respell.text.files import read_lines, require_text, write_text
 from respell.text.folding import plain, tidy
 from respell.text.grids import Grid, HeaderTest, parse_grid, read_grid

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from respell.errors import RespellError
-from respell.text.documents.markup import Event, local, read_events
 from respell.text.documents.parts import Source
+from respell.text.documents.xml.markup import Event, local, read_events
 from respell.text.files import require_size
 
 _BODY = re.compile(r"word/document\d*\.xml")

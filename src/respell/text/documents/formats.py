@@ -11,9 +11,9 @@ from respell.text.documents.jsonl import read_jsonl
 from respell.text.documents.markdown import read_markdown
 from respell.text.documents.parts import Options, Parts, Source
 from respell.text.documents.plain import read_plain
-from respell.text.documents.tei import read_xml
 from respell.text.documents.tokens import read_tokens
 from respell.text.documents.vertical import read_vertical
+from respell.text.documents.xml.reading import read_xml
 from respell.text.tables import fold
 
 READERS: dict[str, Callable[[Source, Options], Parts]] = {

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from respell.text.folding import plain
-from respell.text.spans import word_around
+from respell.text.spans import Span, word_around
 
 SOFT_HYPHEN = "\xad"
 HYPHENS = "-‐‑⸗⹀=¬„" + SOFT_HYPHEN
@@ -14,9 +14,9 @@ SUSPENDED = "- "
 """The joint of `pre- and postwar`."""
 
 _ONLY_AT_LINE_ENDS = "¬„" + SOFT_HYPHEN
-_QUOTES = '"“”«»‹›'
+QUOTES = '"“”«»‹›'
 _APOSTROPHES = "'’ʼ"
-_REPEATED_QUOTES = re.compile(rf"\s*(?:(?:[{_QUOTES}„]|,,|''|[‘’'‚](?=\s))\s*)*")
+_REPEATED_QUOTES = re.compile(rf"\s*(?:(?:[{QUOTES}„]|,,|''|[‘’'‚](?=\s))\s*)*")
 _NO_PART_OF_WORDS = re.compile(r"[^\w'\n\u0300-\u036f-]+")
 _ONE_HYPHEN = str.maketrans(dict.fromkeys(HYPHENS, "-"))
 _JOINT = re.compile(r"-(?<=(\w)-)(\w)|-(?<=\w-) (\w+)")
@@ -30,6 +30,17 @@ class Break(NamedTuple):
     end: int
     hyphen: bool = True
     """Whether the file has a hyphen there."""
+
+
+class Link(NamedTuple):
+    """How a line leads on to a later one."""
+
+    end: int
+    """Where the running text ends in the first."""
+    joint: str
+    start: int
+    """Where it goes on in the second."""
+    hyphen: bool = True
 
 
 def is_letter(character: str) -> bool:
@@ -59,7 +70,7 @@ def _in_word(character: str) -> bool:
 
 def find_hyphen(line: str) -> tuple[int, str] | None:
     """Where the letters before a line-end hyphen end, and the hyphen. A dash has a space or a dash before it."""
-    body = line.rstrip().rstrip(_QUOTES + " \t")
+    body = line.rstrip().rstrip(QUOTES + " \t")
     if not body or body[-1] not in HYPHENS:
         return None
     stem = body[:-1].removesuffix(" ") if body[-1] in "¬⸗" else body[:-1]
@@ -67,12 +78,25 @@ def find_hyphen(line: str) -> tuple[int, str] | None:
     return (len(stem), body[-1]) if first_half(stem) else None
 
 
-def find_continuation(line: str, hyphen: str) -> int | None:
+def _find_continuation(line: str, hyphen: str) -> int | None:
     """Where a word can go on in a line: after indentation, and a repeated quotation mark or hyphen."""
     edge = _REPEATED_QUOTES.match(line)
     start = edge.end() if edge else 0
     start += line.startswith(hyphen, start)
     return start if is_letter(line[start : start + 1]) else None
+
+
+def lone_half(text: str) -> list[Span]:
+    """The half of a word that a text ends in, if it does. A model would take it for a word."""
+    body = text.rstrip()
+    if not (body and body[-1] in HYPHENS and (hyphen := find_hyphen(body))):
+        return []
+    start = hyphen[0] - len(first_half(body[: hyphen[0]]))
+    return [Span(start, len(body), body[start:])]
+
+
+def _starts_anew(first: str, second: str) -> bool:
+    return second[0].isupper() and not (first + second).isupper()
 
 
 class Usage:
@@ -104,19 +128,41 @@ class Usage:
             self._text = f"{self._text[-self.WINDOW :] or ' '}{new}"
             self._unread, self._size = [], 0
 
-    def count(self, word: str) -> int:
+    def _count(self, word: str) -> int:
         """How often the word stood alone."""
         self._read()
         return self._text.count(f" {plain(word)} ")
 
-    def joint(self, first: str, hyphen: str, second: str) -> str:
+    def link(self, line: str, following: str, adjacent: bool = True) -> Link | None:
+        """How a word that is broken at the end of a line goes on; None if there is none, or it does not."""
+        end, hyphen = find_hyphen(line) or (0, "")
+        if not hyphen or (start := _find_continuation(following, hyphen)) is None:
+            return None
+        first, second = first_half(line[:end]), second_half(following[start:])
+        # Speech that breaks off, `"I was go-"`, ends the same way as a line of a quotation.
+        closed = line[line.rindex(hyphen) + 1 :][:1].strip()
+        if closed and not following[:start].strip():
+            return None
+        if (closed or not adjacent) and _starts_anew(first, second):
+            return None
+        return Link(end, self._joint(first, hyphen, second), start)
+
+    def is_one_word(self, first: str, second: str) -> bool | None:
+        """Whether letters on both sides of a line end without a hyphen belong together, if the text tells."""
+        if not (first and second) or _starts_anew(first, second):
+            return False
+        if self._count(first + second):
+            return True
+        return False if self._count(first) > 1 and self._count(second) > 1 else None
+
+    def _joint(self, first: str, hyphen: str, second: str) -> str:
         """What stands between two halves within a line: nothing, a hyphen, or `SUSPENDED`."""
         written = "-" if hyphen in _ONLY_AT_LINE_ENDS else hyphen
-        if second[0].isupper() and not (first.isupper() and second.isupper()):
+        if _starts_anew(first, second):
             return written
         self._read()
         first, second = plain(first), plain(second)
-        if ("", "", second) in self._joints and not self.count(first + second):
+        if ("", "", second) in self._joints and not self._count(first + second):
             return SUSPENDED
         if (first[-1], second[0], "") in self._joints:
             # The whole word decides, or else ever fewer letters around the break.
@@ -142,6 +188,14 @@ def restore_breaks(source: str, edits: list[str], breaks: Sequence[Break]) -> No
             undo_word(source, edits, at.start, at.end)
     for at in breaks:
         edits[at.start : at.end] = [""] * (at.end - at.start)
+
+
+def keep_spaces(source: str, edits: list[str], places: Iterable[int]) -> None:
+    """Part the words again that were joined over these spaces, which stand for more than a space can."""
+    lost = [Break(place, place + 1, False) for place in places if edits[place] != " "]
+    restore_breaks(source, edits, lost)
+    for at in lost:
+        edits[at.start] = " "
 
 
 def undo_word(source: str, edits: list[str], start: int, end: int) -> None:

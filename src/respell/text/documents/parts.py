@@ -8,7 +8,7 @@ from typing import IO, NamedTuple, cast
 
 from respell.errors import require
 from respell.text.analysis import Analysis
-from respell.text.files import MAX_LINE, decoding, stream_lines
+from respell.text.files import MAX_LINE, _checked, decoding, require_text, stream_lines
 from respell.text.spans import Span
 
 BOM = "\ufeff"
@@ -17,7 +17,11 @@ _BURST = 1 << 16
 SKIPPED = frozenset(
     {"teiHeader", "note", "foreign", "orig", "reg"}
     | {"binaryObject", "code", "egXML", "facsimile", "formula", "standOff"}
-    | {"math", "Metadata", "script", "style", "svg"}
+    | {"att", "eg", "email", "geo", "gi", "ident", "idno", "tag", "val", "xenoData"}
+    | {"certainty", "desc", "figDesc", "index", "metamark", "precision", "respons", "wit", "witDetail"}
+    | {"fLib", "fs", "fvLib", "interp", "interpGrp", "listWit", "spanGrp"}
+    | {"gramGrp", "hyph", "pron", "stress", "syll"}
+    | {"kbd", "math", "samp", "script", "style", "svg", "var"}
 )
 """XML elements that are left alone by default."""
 
@@ -89,7 +93,9 @@ class Source:
             rest, count, data = "", 0, b"."
             while data:
                 data = cast(io.BufferedIOBase, self.stream).read1(_BURST)
-                lines = io.StringIO(decoder.decode(data, not data), newline="").readlines() or [""]
+                if not (count or rest):
+                    require_text(data, self.name)
+                lines = io.StringIO(_checked(decoder.decode(data, not data)), newline="").readlines() or [""]
                 lines[0] = rest + lines[0]
                 require(
                     len(lines[0].rstrip("\r\n")) <= MAX_LINE,

@@ -15,8 +15,8 @@ from respell.text.documents.formats import READERS, format_of
 from respell.text.documents.parts import BOM, Options, Part, Source
 from respell.text.documents.planning import check_in_place
 from respell.text.documents.streams import Output, Watched
-from respell.text.documents.tei import read_xml
 from respell.text.documents.transaction import Transaction, finish_killed_runs
+from respell.text.documents.xml.reading import read_xml
 from respell.text.spans import impose, texts
 
 BATCH = 190_000

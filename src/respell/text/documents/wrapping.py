@@ -9,16 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from respell.text.analysis import Analysis
-from respell.text.documents.hyphens import (
-    HYPHENS,
-    Break,
-    Usage,
-    find_continuation,
-    find_hyphen,
-    first_half,
-    restore_breaks,
-    second_half,
-)
+from respell.text.documents.hyphens import Break, Link, Usage, find_hyphen, lone_half, restore_breaks
 from respell.text.spans import Span, character_edits
 
 LONGEST_PASSAGE = 100_000
@@ -27,6 +18,7 @@ MOST_LINES_BETWEEN = 5
 """Lines without letters, such as a page number, that may stand between the halves of a word."""
 _NARROWEST, _WIDEST = 20, 200
 _LINES_PER_BREAK = 50
+_Step = tuple[int, Link]  # with the index of the line that it leads to
 
 
 class Line(NamedTuple):
@@ -78,16 +70,6 @@ class Passage(NamedTuple):
         return Span(start + shift, end + shift, span.text) if start < end else None
 
 
-class _Link(NamedTuple):
-    """How a line leads on to a later one."""
-
-    end: int
-    joint: str
-    following: int
-    start: int
-    hyphen: bool
-
-
 def unwrap(lines: Sequence[str], usage: Usage | None = None, reflow: bool = True) -> Iterator[Passage]:
     """Passages that hold each line once, in order. Without broken words, each line is a passage.
 
@@ -96,8 +78,7 @@ def unwrap(lines: Sequence[str], usage: Usage | None = None, reflow: bool = True
     """
     usage = usage or Usage()
     usage.note("\n".join([*lines, ""]))
-    found = (_broken(lines, index, usage) for index, line in enumerate(lines) if find_hyphen(line))
-    links = dict(filter(None, found))
+    links = dict(_broken(lines, usage))
     if reflow and links and len(links) * _LINES_PER_BREAK >= len(lines):
         width = median(len(lines[index].rstrip()) for index in links)
         links = dict(_wrapped(lines, width)) | links
@@ -126,24 +107,16 @@ def _has_letters(line: str) -> bool:
     return any(map(str.isalpha, line))
 
 
-def _broken(lines: Sequence[str], index: int, usage: Usage) -> tuple[int, _Link] | None:
-    line = lines[index]
-    end, hyphen = find_hyphen(line) or (0, "")
-    later = range(index + 1, min(index + MOST_LINES_BETWEEN + 2, len(lines)))
-    following = next((number for number in later if _has_letters(lines[number])), None)
-    if following is None or (start := find_continuation(lines[following], hyphen)) is None:
-        return None
-    first, second = first_half(line[:end]), second_half(lines[following][start:])
-    # Speech that breaks off, `"I was go-"`, ends the same way as a line of a quotation.
-    closed = line[line.rindex(hyphen) + 1 :][:1].strip()
-    if (closed and not lines[following][:start].strip()) or (
-        (closed or following > index + 1) and second[0].isupper() and not (first + second).isupper()
-    ):
-        return None
-    return index, _Link(end, usage.joint(first, hyphen, second), following, start, True)
+def _broken(lines: Sequence[str], usage: Usage) -> Iterator[tuple[int, _Step]]:
+    for index, line in enumerate(lines):
+        if find_hyphen(line):
+            later = range(index + 1, min(index + MOST_LINES_BETWEEN + 2, len(lines)))
+            following = next((number for number in later if _has_letters(lines[number])), None)
+            if following and (link := usage.link(line, lines[following], following == index + 1)):
+                yield index, (following, link)
 
 
-def _wrapped(lines: Sequence[str], width: float) -> Iterator[tuple[int, _Link]]:
+def _wrapped(lines: Sequence[str], width: float) -> Iterator[tuple[int, _Step]]:
     """The lines that end between two words only because they are full."""
     for index in range(len(lines) - 1 if _NARROWEST <= width <= _WIDEST else 0):
         line, following = lines[index].rstrip(), lines[index + 1].lstrip()
@@ -151,30 +124,22 @@ def _wrapped(lines: Sequence[str], width: float) -> Iterator[tuple[int, _Link]]:
             room = width - len(line) - len(following.split(maxsplit=1)[0])
             if room < (0.25 * width if following[0].islower() else 1):
                 start = len(lines[index + 1]) - len(following)
-                yield index, _Link(len(line), " ", index + 1, start, False)
+                yield index, (index + 1, Link(len(line), " ", start, False))
 
 
-def _passage(lines: Sequence[str], first: int, links: dict[int, _Link]) -> Passage:
+def _passage(lines: Sequence[str], first: int, links: dict[int, _Step]) -> Passage:
     own: list[Line] = []
     texts, breaks = [], []
     index, start, length = first, 0, 0
-    while (link := links.get(index)) and length < LONGEST_PASSAGE * (1 + link.hyphen):
+    while index in links and length < LONGEST_PASSAGE * (1 + links[index][1].hyphen):
+        following, link = links[index]
         own.append(Line(lines[index], start, link.end, length))
-        own += (Line(between, 0, 0, length) for between in lines[index + 1 : link.following])
+        own += (Line(between, 0, 0, length) for between in lines[index + 1 : following])
         texts += [lines[index][start : link.end], link.joint]
         length += link.end - start + len(link.joint)
         breaks.append(Break(length - len(link.joint), length, link.hyphen))
-        index, start = link.following, link.start
+        index, start = following, link.start
     line = lines[index]
     own.append(Line(line, start, len(line), length))
     text = "".join(texts) + line[start:]
     return Passage(first, own, text, breaks, lone_half(text))
-
-
-def lone_half(text: str) -> list[Span]:
-    """The half of a word that a text ends in, if it does. A model would take it for a word."""
-    body = text.rstrip()
-    if not (body and body[-1] in HYPHENS and (hyphen := find_hyphen(body))):
-        return []
-    start = hyphen[0] - len(first_half(body[: hyphen[0]]))
-    return [Span(start, len(body), body[start:])]

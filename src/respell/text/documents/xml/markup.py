@@ -18,6 +18,11 @@ from respell.text.files import MAX_LINE, decoding
 
 MAX_DEPTH = 1000
 """Elements inside one another."""
+MAX_PIECES = 1_000_000
+"""Tags, words and marks that have to be held at once."""
+UNKNOWN = "\ufffc"
+"""Stands for text that the document does not give: a gap, a glyph or an entity."""
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _CHUNK = 1 << 18
 _DECLARED = re.compile(rb"<\?xml[^>]*?encoding\s*=\s*[\"']([\w.-]+)")
 _MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -32,10 +37,29 @@ class Event(NamedTuple):
     value: str = ""
     """The text, or the element's name with its prefix."""
     attributes: Mapping[str, str] = {}
+    chosen: bool | None = None
+    """For the start of one among alternatives, whether it counts as the text."""
 
 
 def local(name: str) -> str:
     return name.rpartition(":")[2]
+
+
+def escape(text: str) -> str:
+    return text.translate(_ESCAPES)
+
+
+def outside_section(kind: str, markup: str) -> str:
+    """Markup that can take the place of text of this kind."""
+    return f"]]>{markup}<![CDATA[" if kind == "cdata" else markup
+
+
+def written(kind: str, text: str, encoding: str) -> str:
+    """How to write text in place of text of this kind."""
+    literal = kind == "cdata" and text and not re.search(r"[\]>\r]", text)
+    if literal and text.encode(encoding, "ignore").decode(encoding) == text:
+        return text
+    return outside_section(kind, escape(text))
 
 
 class _Parser:

@@ -1,0 +1,104 @@
+"""What PAGE and ALTO share: lines in regions, and the same text written at several levels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from rapidfuzz.distance import Levenshtein
+
+from respell.text.analysis import Analysis
+from respell.text.documents.hyphens import Usage, keep_spaces
+from respell.text.documents.parts import Part
+from respell.text.documents.wrapping import Passage, unwrap
+from respell.text.spans import Span
+
+
+@dataclass
+class TextLine:
+    text: str
+    number: int = 0
+    """Where it stands in the file."""
+    languages: Sequence[Span] = ()
+    gaps: Sequence[int] = ()
+    """The spaces that stand between elements, over which words cannot be joined."""
+    edits: list[str] = field(init=False)
+    """What each character became."""
+
+    def __post_init__(self) -> None:
+        self.edits = list(self.text)
+
+
+@dataclass
+class Region:
+    lines: Sequence[TextLine]
+    aside: bool = False
+    """Whether it stands outside the running text, like a header or a marginal note."""
+
+
+def _passages(regions: Sequence[Region], usage: Usage, reflow: bool) -> list[tuple[Passage, list[TextLine]]]:
+    """Passages with their lines, in the order in which they begin. The running text goes on past asides."""
+    found = []
+    for aside in (False, True):
+        flow = [
+            (rank, line)
+            for rank, region in enumerate(regions)
+            if region.aside == aside
+            for line in (*region.lines, TextLine(""))
+        ]
+        for passage in unwrap([line.text for _, line in flow], usage, reflow):
+            own = flow[passage.first : passage.first + len(passage.lines)]
+            if passage.text.strip():
+                found.append((own[0][0], passage, [line for _, line in own]))
+    return [(passage, lines) for _, passage, lines in sorted(found, key=lambda each: each[0])]
+
+
+def running_text(regions: Sequence[Region], usage: Usage) -> Iterator[str]:
+    """The lines, but that those which share a word are one."""
+    return (passage.text.strip() for passage, _ in _passages(regions, usage, reflow=False))
+
+
+def line_parts(regions: Sequence[Region], usage: Usage, bulk: int) -> Iterator[Part]:
+    """Parts that write nothing, but set the `edits` of the lines. `bulk` is shared among them."""
+    passages = _passages(regions, usage, reflow=True)
+    for passage, lines in passages:
+        placed = (passage.place(index, span) for index, line in enumerate(lines) for span in line.languages)
+        render, languages = partial(_render, passage, lines), _bridged(list(filter(None, placed)))
+        yield Part(
+            lines[0].number, passage.text, render, True, passage.fixed, bulk // len(passages), languages
+        )
+
+
+def _bridged(spans: list[Span]) -> list[Span]:
+    """Neighbours in one language are one span, with the space or hyphen between them."""
+    bridged = spans[:1]
+    for span in spans[1:]:
+        if span.text == bridged[-1].text and span.start - bridged[-1].end <= 1:
+            span = span._replace(start=bridged.pop().start)
+        bridged.append(span)
+    return bridged
+
+
+def _render(passage: Passage, lines: list[TextLine], analysis: Analysis) -> str:
+    for line, edits in zip(lines, passage.edits(analysis), strict=True):
+        keep_spaces(line.text, edits, line.gaps)
+        line.edits = edits
+    return ""
+
+
+def follow(text: str, source: str, edits: Sequence[str]) -> list[str]:
+    """What each character becomes in another copy of a source. Where the copy differs, it stays."""
+    if text == source:
+        return list(edits)
+    followed = list(text)
+    for start, first, size in Levenshtein.editops(text, source, score_hint=16).as_matching_blocks():
+        followed[start : start + size] = edits[first : first + size]
+    return followed
+
+
+def stretches(texts: Sequence[str], gap: int = 1) -> list[slice]:
+    """Where each text stands once they are joined."""
+    found, start = [], 0
+    for text in texts:
+        found.append(slice(start, start + len(text)))
+        start += len(text) + gap
+    return found

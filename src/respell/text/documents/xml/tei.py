@@ -1,0 +1,116 @@
+"""Normalize TEI and other XML of running text, changing nothing but words, and read it as a corpus."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import accumulate, groupby, pairwise
+
+from respell.text.analysis import Analysis
+from respell.text.documents.hyphens import Break, keep_spaces, lone_half, restore_breaks, undo_word
+from respell.text.documents.parts import SKIPPED, Options, Part, Parts, Source
+from respell.text.documents.xml.choices import write_choices
+from respell.text.documents.xml.flow import Piece, join
+from respell.text.documents.xml.markup import UNKNOWN, Event, written
+from respell.text.documents.xml.passages import Passage, PassageReader, View
+from respell.text.spans import Span, character_edits, merged
+
+_WORD = re.compile("[^ ]+")
+
+
+def read_tei(events: Iterable[Event], source: Source, options: Options) -> Parts:
+    # A glyph's text says what its `ref` stands for, so only a `choice` around it can give another.
+    context = frozenset({"pc"} if options.choice else {"pc", "g"})
+    pending = False
+    for passage in PassageReader(source, View(options.skip, context, by_word=options.choice)).read(events):
+        if passage.shown:
+            render = partial(_render, passage, options.choice, source.encoding)
+            fixed, languages = _fixed(passage), _languages(passage)
+            yield Part(passage.line, passage.text, render, True, fixed, len(passage.pieces), languages)
+            pending = not passage.pieces
+        elif passage.pieces:
+            # An aside among these pieces is rewritten only when its own part is rendered.
+            yield partial(join, passage.pieces) if pending else join(passage.pieces)
+            pending = False
+
+
+def tei_lines(events: Iterable[Event], source: Source) -> Iterator[str]:
+    """Each passage, without what is skipped and without incomplete words."""
+    for passage in PassageReader(source, View(SKIPPED - {"orig"} | {"fw"})).read(events):
+        cuts = [0, *(place for span in _fixed(passage) for place in span[:2]), len(passage.text)]
+        kept = " ".join(passage.text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
+        if kept.strip():
+            yield " ".join(kept.split())
+
+
+def _starts(passage: Passage) -> list[int]:
+    return [0, *accumulate(len(piece.text) for piece in passage.shown)]
+
+
+def _fixed(passage: Passage) -> list[Span]:
+    """The text of skipped elements, and the words that have letters missing."""
+    text = passage.text
+    stretches = [(span.start, span.end) for span in lone_half(text)]
+    if UNKNOWN in text:
+        stretches += (word.span() for word in _WORD.finditer(text) if UNKNOWN in word[0])
+    if any(piece.parent.fixed for piece in passage.shown):
+        placed = zip(passage.shown, pairwise(_starts(passage)), strict=True)
+        stretches += (span for piece, span in placed if piece.parent.fixed)
+    return merged(text, stretches)
+
+
+def _languages(passage: Passage) -> list[Span]:
+    spans, start = [], 0
+    for language, pieces in groupby(passage.shown, lambda piece: piece.parent.language):
+        end = start + sum(len(piece.text) for piece in pieces)
+        if language and start < end:
+            spans.append(Span(start, end, language))
+        start = end
+    return spans
+
+
+def _render(passage: Passage, choice: bool, encoding: str, analysis: Analysis) -> str:
+    if analysis.source != analysis.target:
+        starts = _starts(passage)
+        edits = character_edits(analysis, starts)
+        whole = ["".join(edits[start:end]) for start, end in pairwise(starts)] if choice else []
+        spelled = _fit(passage, starts, edits)
+        if choice:
+            write_choices(passage, analysis, starts, whole, spelled)
+        else:
+            for piece, text in zip(passage.shown, spelled, strict=True):
+                if piece.raw and text != piece.text:
+                    piece.raw = written(piece.kind, text, encoding)
+    return join(passage.pieces)
+
+
+def _fit(passage: Passage, starts: list[int], edits: list[str]) -> list[str]:
+    """What each piece becomes, so that line ends stay where they are and no element is emptied."""
+    spans = list(pairwise(starts))
+    unwritten = [(piece, span) for piece, span in zip(passage.shown, spans, strict=True) if not piece.raw]
+    keep_spaces(passage.text, edits, (span[0] for piece, span in unwritten if piece.text == " "))
+    breaks = [Break(*span, piece.kind == "hyphen") for piece, span in unwritten if piece.kind != "other"]
+    restore_breaks(passage.text, edits, breaks)
+    spelled = ["".join(edits[start:end]) for start, end in spans]
+    filled = {piece.parent for piece, text in zip(passage.shown, spelled, strict=True) if piece.raw and text}
+    lost = [index for index, piece in enumerate(passage.shown) if piece.raw and piece.parent not in filled]
+    for index in lost:
+        if passage.shown[index].parent not in filled and not _borrow(passage.shown, spans, edits, index):
+            undo_word(passage.text, edits, *spans[index])
+        filled.add(passage.shown[index].parent)
+    return ["".join(edits[start:end]) for start, end in spans] if lost else spelled
+
+
+def _borrow(shown: list[Piece], spans: list[tuple[int, int]], edits: list[str], index: int) -> bool:
+    """Give an emptied piece a letter from a neighbour in its word that has more."""
+    for other in (index + 1, index - 1):
+        if not 0 <= other < len(shown) or shown[other].parent.fixed or not shown[other].raw:
+            continue
+        places = [place for place in range(*spans[other]) if edits[place]]
+        text = "".join(edits[place] for place in places)
+        if other > index and len(text) > 1 and text[:2].isalpha():
+            edits[spans[index][0]], edits[places[0]] = text[0], edits[places[0]][1:]
+            return True
+        if other < index and len(text) > 1 and text[-2:].isalpha():
+            edits[spans[index][0]], edits[places[-1]] = text[-1], edits[places[-1]][:-1]
+            return True
+    return False
