@@ -10,6 +10,7 @@ from respell.text.documents.docx import docx_lines
 from respell.text.documents.folders import files_in
 from respell.text.documents.formats import EXTENSIONS, READERS, format_of
 from respell.text.documents.parts import TEXT_COLUMN, Options, Part, Source
+from respell.text.documents.xml.html import html_lines, read_html
 from respell.text.documents.xml.reading import read_xml, xml_lines
 from respell.text.tables import Column, read_table
 
@@ -54,8 +55,8 @@ def read_document(
     with path.open("rb") as stream:
         source = Source(stream, str(path), encoding)
         reader = READERS[format_of(source.name, stream.peek(), options)]
-        if reader is read_xml:
-            yield from xml_lines(source, options)
+        if reader in (read_xml, read_html):
+            yield from (xml_lines if reader is read_xml else html_lines)(source, options)
             return
         for part in reader(source, options):
             if isinstance(part, Part):

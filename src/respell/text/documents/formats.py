@@ -13,6 +13,7 @@ from respell.text.documents.parts import Options, Parts, Source
 from respell.text.documents.plain import read_plain
 from respell.text.documents.tokens import read_tokens
 from respell.text.documents.vertical import read_vertical
+from respell.text.documents.xml.html import read_html
 from respell.text.documents.xml.reading import read_xml
 from respell.text.tables import fold
 
@@ -21,6 +22,7 @@ READERS: dict[str, Callable[[Source, Options], Parts]] = {
     "markdown": read_markdown,
     "xml": read_xml,
     "tei": read_xml,
+    "html": read_html,
     "conllu": read_conllu,
     "tokens": read_tokens,
     "vertical": read_vertical,
@@ -31,7 +33,8 @@ READERS: dict[str, Callable[[Source, Options], Parts]] = {
 EXTENSIONS = {
     **dict.fromkeys((".txt", ".text", ".raw"), "text"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
-    **dict.fromkeys((".xml", ".tei", ".xhtml", ".html", ".htm"), "xml"),
+    **dict.fromkeys((".xml", ".tei", ".xhtml"), "xml"),
+    **dict.fromkeys((".html", ".htm"), "html"),
     **dict.fromkeys((".conllu", ".conllup", ".conll"), "conllu"),
     **dict.fromkeys((".vrt", ".vert"), "vertical"),
     ".tokens": "tokens",
@@ -39,6 +42,7 @@ EXTENSIONS = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
 }
 _UNREADABLE = (".doc", ".docx", ".gz", ".json", ".ods", ".odt", ".pdf", ".rtf", ".xls", ".xlsx", ".zip")
+_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml\s|!DOCTYPE\s|TEI[\s>.]|teiCorpus[\s>])")
 _CONLLU = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*(?:#\s*global\.columns\s*=|(?:#.*\n)*1(?:-\d+)?(?:\t[^\t\n]+){9}\n)"
@@ -70,6 +74,6 @@ def format_of(name: str, head: bytes, options: Options) -> str:
         return "csv" if named else "text"
     if suffix in EXTENSIONS:
         return EXTENSIONS[suffix]
-    signs = {"xml": _XML, "conllu": _CONLLU, "jsonl": _JSONL}
+    signs = {"html": _HTML, "xml": _XML, "conllu": _CONLLU, "jsonl": _JSONL}
     shown = (format for format, sign in signs.items() if sign.match(head))
     return next(shown, "csv" if options.column else "text")

@@ -16,6 +16,7 @@ from respell.text.documents.parts import BOM, Options, Part, Source
 from respell.text.documents.planning import check_in_place
 from respell.text.documents.streams import Output, Watched
 from respell.text.documents.transaction import Transaction, finish_killed_runs
+from respell.text.documents.xml.html import read_html
 from respell.text.documents.xml.reading import read_xml
 from respell.text.spans import impose, texts
 
@@ -110,10 +111,10 @@ class _Rewriter:
             if alone:
                 _require_options_fit(name, format, self.options)
             source = Source(stream, name, self.options.encoding or "utf-8")
-            # XML declares its encoding, and has references for the characters that this lacks.
+            # XML and HTML declare their encoding, and have references for the characters that this lacks.
             writing = (
                 (None, "xmlcharrefreplace")
-                if reader is read_xml
+                if reader in (read_xml, read_html)
                 else (self.options.output_encoding, "strict")
             )
             self.reading = document = _Document(source, output, *writing, [])
