@@ -27,7 +27,7 @@ def corpus_files(path: Path, without: Path | None = None) -> list[Path]:
     files, note = files_in(path, extensions, without)
     require(files, f"{path}: holds no file that ends in {', '.join(extensions)}" + f" ({note})" * bool(note))
     if note:
-        _warn_once(f"{note}; save them as text to have them read")
+        _warn_once(f"{note} (what is saved as text can be read)")
     return files
 
 

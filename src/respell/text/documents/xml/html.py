@@ -116,7 +116,8 @@ class _Parser(HTMLParser):
 def _texts(event: Event) -> Iterator[Event]:
     for raw in filter(None, _SPECIAL.split(event.raw)):
         value = html.unescape(raw)
-        unknown = not value or (raw == value and raw.endswith(";") and _SPECIAL.fullmatch(raw))
+        named = raw.startswith("&") and raw[1:-1].isalnum() and raw.endswith(";")
+        unknown = not value or (named and raw[1:] not in html5)
         yield event._replace(kind="entity" if unknown else "text", raw=raw, value=value)
 
 
