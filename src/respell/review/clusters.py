@@ -9,6 +9,7 @@ from respell.review.exporting import Exporter
 from respell.review.guard import field, number, words
 from respell.review.marks import mark, searchable
 from respell.variants.clustering.clusters import Cluster
+from respell.variants.corpus.lowercasing import lower
 from respell.variants.project import Project
 
 PAGE = 100
@@ -77,7 +78,7 @@ def routes(project: Project, exporter: Exporter) -> Blueprint:
     def candidates() -> Json:
         """What a cluster could be merged with: what a search finds or, without one, what the model suggests."""
         own, text = words("words"), field("q", str).strip()
-        near = project.find_words(text) + project.find_words(text.lower()) if text else project.nearby(own)
+        near = project.find_words(text) + project.find_words(lower(text)) if text else project.nearby(own)
         found = {cluster: None for cluster in _holding(project, near) if not set(cluster.words) <= set(own)}
         return {"clusters": [cluster._asdict() for cluster in list(found)[:CANDIDATES]]}
 

@@ -10,6 +10,7 @@ from respell.text.files import read_lines
 from respell.variants.corpus.cleaning import Cleaner
 from respell.variants.corpus.concordance import read_contexts
 from respell.variants.corpus.languages import find_foreign, passages
+from respell.variants.corpus.reading import Reading
 from respell.variants.corpus.vocabulary import read_counts
 from respell.variants.settings import WordSettings
 from respell.variants.workspace.files import CONCORDANCE
@@ -22,7 +23,8 @@ def settings(defaults):
 
 def words_of(text, settings):
     cleaner = Cleaner(settings)
-    return [word for line in cleaner.clean(text.split("\n")) for word, _, _ in cleaner.words(line)]
+    reading = Reading(list(cleaner.clean(text.split("\n"))), cleaner)
+    return [reading.words[form] for form in reading.text]
 
 
 @pytest.mark.parametrize(
@@ -36,6 +38,12 @@ def words_of(text, settings):
         ("hy seyde 'komt hier' ende ‘gaet’.", "hy seyde komt hier ende gaet"),
         ("1750, den 3en; ½ ... -- _ §", "den"),
         ("gu\u0366t vo\u0301o\u0301r q\u0303 a\ue8bfb", "gu\u0366t vóór q\u0303 a\ue8bfb"),
+        ("İstanbul istanbul İSTANBUL ILIK ılık", "istanbul istanbul istanbul ılık ılık"),
+        ("ışık Işık KİTAPLIK kitaplık İLİK ılık Işik", "ışık ışık kitaplık kitaplık ilik ılık işik"),
+        ("sin sın SIN Sın", "sin sın sin sın"),
+        ("ΟΔΟΣ οδος Οδος ΣΟΦΟΣ σοφοσ", "οδος οδος οδος σοφοσ σοφοσ"),
+        ("STRASSE Straße Masse maße ſein Sein", "straße straße masse maße ſein ſein"),
+        ("J\u030cahan ǰahan ǅep ǄEP", "ǰahan ǰahan ǆep ǆep"),
         ("nan NULL λόγος слово", "nan null λόγος слово"),
     ],
 )
@@ -76,6 +84,20 @@ def test_the_step_reports_what_it_removed(folder, tmp_path):
 
     folder.run(f"corpus={tmp_path / 'rows.csv'}", "column=verklaring", "words.min_frequency=1", "step=words")
     assert folder.table("wordlist.tsv", "token", "frequency") == [("een", "2"), ("huis", "1"), ("huys", "1")]
+
+
+def test_a_word_has_the_contexts_of_all_its_forms(folder, tmp_path):
+    (tmp_path / "text.txt").write_text("İstanbul ILIK istanbul ılık İSTANBUL\n" * 2)
+    folder.run(f"corpus={tmp_path / 'text.txt'}", "step=words")
+    assert folder.table("wordlist.tsv", "token", "frequency") == [("istanbul", "6"), ("ılık", "4")]
+    contexts = read_contexts(folder.path / CONCORDANCE, "istanbul", 9)
+    assert [context.word for context in contexts] == [
+        "İstanbul",
+        "istanbul",
+        "İSTANBUL",
+        "İstanbul",
+        "istanbul",
+    ]
 
 
 def test_a_run_folder_inside_the_corpus_is_not_read(folder, tmp_path):

@@ -74,7 +74,7 @@ class Cleaner:
         yield held
 
     def words(self, line: str) -> Iterator[tuple[str, int, int]]:
-        """Each word of a clean line, with its span. Apostrophes of elision stay, and quotation marks go."""
+        """Each word of a clean line as written, with its span. Apostrophes of elision stay; quotation marks go."""
         if "'" in line:
             line = _QUOTATION.sub(r" \1 ", line)
         for match in _TOKEN.finditer(line):
@@ -86,8 +86,4 @@ class Cleaner:
             elif len(word) > MAX_LENGTH:
                 self.removed["too long", word] += 1
             else:
-                yield (
-                    word.lower() if self.settings.lowercase else word,
-                    match.start(),
-                    match.start() + len(word),
-                )
+                yield word, match.start(), match.start() + len(word)

@@ -1,7 +1,7 @@
 """Read a corpus: its words, their counts, and how each is used."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from respell.text.corpus import corpus_files, read_document
 from respell.variants.arrays import Ints
 from respell.variants.corpus.cleaning import Cleaner
 from respell.variants.corpus.concordance import Context
+from respell.variants.corpus.lowercasing import lower_case_words
 from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.progress import progress
 from respell.variants.settings import Settings
@@ -24,13 +25,7 @@ def source_files(settings: Settings, folder: Path) -> list[Path]:
     if settings.wordlist:
         require(Path(settings.wordlist).is_file(), f"{settings.wordlist}: no such file")
         return [Path(settings.wordlist)]
-    out = folder.resolve()
-    return [
-        file
-        for path in map(Path, settings.corpus)
-        for file in corpus_files(path)
-        if path.resolve().is_relative_to(out) or not file.resolve().is_relative_to(out)
-    ]
+    return [file for path in settings.corpus for file in corpus_files(Path(path), without=folder)]
 
 
 def read_passages(settings: Settings, folder: Path, cleaner: Cleaner) -> list[str]:
@@ -58,42 +53,48 @@ def count_bigrams(text: Ints) -> tuple[Ints, Ints]:
 
 
 class Reading:
-    """A corpus as a stream of word numbers, in order of first appearance."""
+    """A corpus as a stream of written forms, numbered in order of first appearance."""
 
     def __init__(self, lines: list[str], cleaner: Cleaner) -> None:
         self.lines = lines
-        self.numbers: dict[str, int] = {}
+        numbers: dict[str, int] = {}
         self.text = array("i")
         self.places: list[array[int]] = []
-        """For each word: the line, start and end of its first few uses."""
+        """For each form: the line, start and end of its first few uses."""
         for at, line in enumerate(progress(lines, "words")):
-            for word, start, end in cleaner.words(line):
-                number = self.numbers.setdefault(word, len(self.numbers))
+            for form, start, end in cleaner.words(line):
+                number = numbers.setdefault(form, len(numbers))
                 self.text.append(number)
                 if number == len(self.places):
                     self.places.append(array("i"))
                 if len(self.places[number]) < 3 * _CONTEXTS:
                     self.places[number].extend((at, start, end))
-
-    def counts(self) -> Counter[str]:
-        return Counter(dict(zip(self.numbers, np.bincount(np.asarray(self.text)).tolist(), strict=True)))
+        forms = Counter(dict(zip(numbers, np.bincount(np.asarray(self.text)).tolist(), strict=True)))
+        lowered = lower_case_words(forms) if cleaner.settings.lowercase else {}
+        self.words = [lowered.get(form, form) for form in forms]
+        """For each form, the word that it counts as."""
+        self.counts: Counter[str] = Counter()
+        for word, count in zip(self.words, forms.values(), strict=True):
+            self.counts[word] += count
 
     def bigrams(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
-        listed = np.array([vocabulary.index.get(word, -1) for word in self.numbers], np.int64)
+        listed = np.array([vocabulary.index.get(word, -1) for word in self.words], np.int64)
         return count_bigrams(listed[np.asarray(self.text)])
 
     def contexts(self, vocabulary: Vocabulary) -> Iterator[tuple[str, Context]]:
-        width = _CONTEXT_WIDTH
+        uses = defaultdict(list)
+        for word, places in zip(self.words, self.places, strict=True):
+            uses[word].append(places)
         for word in vocabulary.words:
-            places = self.places[self.numbers[word]]
-            for at, start, end in zip(places[::3], places[1::3], places[2::3], strict=True):
-                line, before, after = (
-                    self.lines[at],
-                    self.lines[at - 1] if at else "",
-                    self.lines[at + 1 : at + 2],
-                )
-                left = f"{before[-width:]} {line[max(0, start - width) : start]}"
-                right = f"{line[end : end + width]} {''.join(after)[:width]}"
-                left = left[-width:].partition(" ")[2] if len(left) > width else left.lstrip()
-                right = right[:width].rpartition(" ")[0] if len(right) > width else right.rstrip()
-                yield word, Context(left, line[start:end], right)
+            spans = (span for at in uses[word] for span in zip(at[::3], at[1::3], at[2::3], strict=True))
+            for span in sorted(spans)[:_CONTEXTS]:
+                yield word, self._context(*span)
+
+    def _context(self, at: int, start: int, end: int) -> Context:
+        width, line = _CONTEXT_WIDTH, self.lines[at]
+        before, after = self.lines[at - 1] if at else "", "".join(self.lines[at + 1 : at + 2])
+        left = f"{before[-width:]} {line[max(0, start - width) : start]}"
+        right = f"{line[end : end + width]} {after[:width]}"
+        left = left[-width:].partition(" ")[2] if len(left) > width else left.lstrip()
+        right = right[:width].rpartition(" ")[0] if len(right) > width else right.rstrip()
+        return Context(left, line[start:end], right)

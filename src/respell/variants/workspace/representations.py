@@ -11,6 +11,7 @@ from respell.variants.active.cycle import Candidates, LearningCycle
 from respell.variants.arrays import Floats, Ints, load_arrays, save_arrays
 from respell.variants.candidates import neighbours
 from respell.variants.candidates.pairs import pack, union
+from respell.variants.corpus.lowercasing import lower
 from respell.variants.corpus.spellings import Spellings
 from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.features.alternations import Alternations
@@ -122,7 +123,7 @@ class Representations:
             if label := labels.get(pair, ""):
                 shown[pair] = label
             rows.append(
-                (words[a], frequency, words[b], distance, label, int(words[a].lower() == words[b].lower()))
+                (words[a], frequency, words[b], distance, label, int(lower(words[a]) == lower(words[b])))
             )
         header = ("token", "frequency", "nearest neighbor", "distance", "label", "same")
         sheets.write(BOOTSTRAP_FILE, header, rows, shown)

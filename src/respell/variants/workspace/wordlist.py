@@ -25,7 +25,7 @@ def build(settings: Settings, folder: Path) -> None:
         counts = read_counts(Path(settings.wordlist), settings.encoding, least)
     else:
         reading = Reading(read_passages(settings, folder, cleaner), cleaner)
-        counts = reading.counts()
+        counts = reading.counts
     vocabulary = Vocabulary.of(counts, least)
     source = settings.wordlist or ", ".join(settings.corpus)
     require(counts, f"{source}: no words found")
