@@ -79,15 +79,20 @@ def cluster(config: DictConfig) -> float | None:
     require(isinstance(config.budget, int), f"budget must be a whole number, not {config.budget!r}")
 
     from respell.variants.pipeline import Request, Run
-    from respell.variants.workspace.folder import check_folder, check_for_oracle, hold
+    from respell.variants.workspace.files import products
+    from respell.variants.workspace.folder import check_folder, check_for_oracle, claim, hold
 
     labels, oracle = (Path(path) if path else None for path in (config.labels, config.oracle))
-    request = Request(config.step, labels, oracle, config.budget)
+    request = Request(config.step, labels, oracle, config.budget, read_source=True)
     record = plain(config) | asdict(settings)
-    check_folder(folder, settings)
+    check_folder(folder, settings, oracle)
     if request.budget:
-        check_for_oracle(folder)
-    with hold(folder), track(tracking_of(config), folder, "cluster", record) as tracker:
+        check_for_oracle(folder, settings.encoding)
+    with (
+        hold(folder),
+        claim(folder, products(settings.sheets)),
+        track(tracking_of(config), folder, "cluster", record) as tracker,
+    ):
         write_json(
             folder / run_folder.RECORD, {"format": run_folder.FORMAT, "job": "cluster", "config": record}
         )

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from respell.errors import RespellError
 from respell.text.tables import write_table
 from respell.variants.labels.scheme import LABELS, ordered
-from respell.variants.labels.sheets import Sheets, read_sheet
+from respell.variants.labels.sheet_format import read_sheet
+from respell.variants.labels.sheets import Sheets
 from respell.variants.labels.store import LabelStore
 
 HEADER = ("word 1", "word 2", "label")
@@ -21,7 +22,9 @@ WORDS = st.sampled_from(["nan", "NA", "true", "'t", "=som", "-en", '"', "a,b", "
 def test_labels_come_back_from_a_sheet(tmp_path_factory, labels, suffix):
     path = tmp_path_factory.getbasetemp() / f"round-trip.{suffix}"
     write_table(path, HEADER, [(*pair, label) for pair, label in labels.items()])
-    assert read_sheet(path, ()) == {pair: label for pair, label in labels.items() if pair[0] != pair[1]}
+    assert read_sheet(path, (), "utf-8").labels == {
+        pair: label for pair, label in labels.items() if pair[0] != pair[1]
+    }
 
 
 def test_the_tutorials_sheet_is_read(tmp_path):
@@ -30,13 +33,13 @@ def test_the_tutorials_sheet_is_read(tmp_path):
         "token;frequency;nearest neighbor;distance;label;same\n"
         "heeft;15081;heeft;0;S;1\nvoor;5030;vóór;0;d;0\nla;1844;là;0;;0\nTRUE;3;trve;0,1;ORT;0\n"
     )
-    assert read_sheet(path, {"true"}) == {("voor", "vóór"): "D", ("true", "trve"): "ORT"}
+    assert read_sheet(path, {"true"}, "utf-8").labels == {("voor", "vóór"): "D", ("true", "trve"): "ORT"}
 
 
 def test_a_sheet_that_contradicts_itself_names_both_lines(tmp_path):
     write_table(tmp_path / "sheet.csv", HEADER, [("a", "b", "ORT"), ("b", "a", "SEM")])
     with pytest.raises(RespellError, match=r"line 3: .* SEM here, but ORT on line 2"):
-        read_sheet(tmp_path / "sheet.csv", ())
+        read_sheet(tmp_path / "sheet.csv", (), "utf-8")
 
 
 def test_an_old_sheet_does_not_overrule_a_later_answer_but_an_edit_does(tmp_path):
@@ -58,7 +61,7 @@ def test_an_old_sheet_does_not_overrule_a_later_answer_but_an_edit_does(tmp_path
 def test_a_sheet_saved_during_a_run_is_read_before_it_is_replaced(tmp_path):
     store = LabelStore(tmp_path)
     write_table(tmp_path / "to_label.csv", HEADER, [("a", "b", "ORT")])
-    Sheets(tmp_path, store, (), "utf-8").write("to_label.csv", HEADER, [("c", "d", "")])
+    Sheets(tmp_path, store, (), "utf-8").write("to_label.csv", [("c", "d", "", 0.5, 2, 2)])
     assert store.current() == {("a", "b"): "ORT"}
 
 
@@ -66,7 +69,7 @@ def test_a_sheet_that_stayed_open_over_a_run_does_not_overrule_a_later_answer(tm
     store = LabelStore(tmp_path)
     sheets = Sheets(tmp_path, store, (), "utf-8")
     write_table(tmp_path / "to_label.csv", HEADER, [("a", "b", "ORT"), ("c", "d", "")])
-    sheets.write("to_label.csv", HEADER, [("c", "d", "")])
+    sheets.write("to_label.csv", [("c", "d", "", 0.5, 2, 2)])
     store.add({("a", "b"): "SEM"}, "review")
     write_table(tmp_path / "to_label.csv", HEADER, [("a", "b", "ORT"), ("c", "d", "D")])
     sheets.take_own()

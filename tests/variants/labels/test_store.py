@@ -15,7 +15,6 @@ def test_the_latest_label_counts_and_undo_brings_back_the_one_before(tmp_path):
     store.add({("huys", "huis"): "ort"}, "one")
     store.add({("huis", "huys"): " Morf ort"}, "two")
     assert store.current() == {("huis", "huys"): "MORF-ORT"}
-    assert [entry.label for entry in store.search("uy")] == ["MORF-ORT"]
     revision = store.revision()
     assert store.undo().labels == {("huis", "huys"): "MORF-ORT"}
     assert store.revision() > revision
@@ -57,3 +56,12 @@ def test_a_newer_or_damaged_store_is_refused(tmp_path):
     path.write_text("not a database, but long enough to be taken for one")
     with pytest.raises(RespellError, match=r"labels\.sqlite"):
         LabelStore(tmp_path)
+
+
+def test_another_programs_database_is_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "labels.sqlite")) as database:
+        database.execute("CREATE TABLE labels (name TEXT)")
+    before = (tmp_path / "labels.sqlite").read_bytes()
+    with pytest.raises(RespellError, match="not respell's"):
+        LabelStore(tmp_path)
+    assert (tmp_path / "labels.sqlite").read_bytes() == before

@@ -13,8 +13,6 @@ from respell.variants.clustering.metrics import score_groups
 from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.labels.scheme import WordPair
 
-SOURCE = "oracle"
-
 
 class Oracle:
     """Words that the file lacks are neither asked about nor scored."""

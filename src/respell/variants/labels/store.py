@@ -13,6 +13,8 @@ from respell.variants.labels.scheme import WordPair, ordered, parse_label
 
 FORMAT = 1
 FILE = "labels.sqlite"
+ORACLE = "oracle"
+"""The source of a simulated labeller's answers. Any other source is a person."""
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -28,8 +30,8 @@ CREATE INDEX IF NOT EXISTS labels_by_pair ON labels (first, second);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-_ENTRIES = """SELECT first, second, label, action, time, source, kind, undone IS NOT NULL
-    FROM labels JOIN actions ON actions.id = action"""
+_HISTORY = """SELECT first, second, label, action, time, source, kind, undone IS NOT NULL
+    FROM labels JOIN actions ON actions.id = action WHERE first = ? AND second = ? ORDER BY labels.id"""
 
 
 class Entry(NamedTuple):
@@ -54,6 +56,10 @@ class Action(NamedTuple):
     head: str | None
 
 
+def mixing(place: Path) -> str:
+    return f"{place} holds your own labels, and an oracle's answers would mix with them; name another out="
+
+
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
@@ -67,14 +73,33 @@ class LabelStore:
         with self._connect() as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             require(version <= FORMAT, f"{self.path} was written by a newer respell; please upgrade")
-            if not version:
+            tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+            require(not tables or "sheet_cells" in tables, f"{self.path} is not respell's; move it")
+            if not tables:
                 database.executescript(_SCHEMA)
 
     def _connect(self, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
         return connect(self.path, "IMMEDIATE" if write else None)
 
-    @staticmethod
-    def _insert(database: sqlite3.Connection, labels: Mapping[WordPair, str], source: str, kind: str) -> int:
+    def _require_one_labeller(self, database: sqlite3.Connection, source: str) -> None:
+        """The labels of a folder are a person's or an oracle's, never both."""
+        query = "SELECT DISTINCT source = ? FROM actions WHERE undone IS NULL AND kind != 'head'"
+        by_oracle = {bool(flag) for (flag,) in database.execute(query, (ORACLE,))}
+        folder = self.path.parent
+        if source == ORACLE:
+            require(all(by_oracle), mixing(folder))
+        else:
+            require(
+                by_oracle != {True},
+                f"{folder} holds an oracle's answers, and the labels from {source} would mix with them; "
+                "label in a run of your own, with another out=",
+            )
+
+    def _insert(
+        self, database: sqlite3.Connection, labels: Mapping[WordPair, str], source: str, kind: str
+    ) -> int:
+        if labels:
+            self._require_one_labeller(database, source)
         (action,) = database.execute(
             "INSERT INTO actions (time, source, kind) VALUES (?, ?, ?) RETURNING id", (_now(), source, kind)
         ).fetchone()
@@ -141,23 +166,13 @@ class LabelStore:
 
     def history(self, first: str, second: str) -> list[Entry]:
         """Every label that a pair has had, the oldest first."""
-        return self._entries("first = ? AND second = ? ORDER BY labels.id", ordered(first, second))
-
-    def search(self, text: str = "", limit: int = 50) -> list[Entry]:
-        """The labels that count, of pairs with `text` in either word, the newest first."""
-        return self._entries(
-            """labels.id IN (SELECT max(labels.id) FROM labels JOIN actions ON actions.id = action
-                WHERE undone IS NULL AND (instr(first, ?) OR instr(second, ?)) GROUP BY first, second)
-            ORDER BY labels.id DESC LIMIT ?""",
-            (text, text, limit),
-        )
-
-    def _entries(self, condition: str, values: Iterable[object]) -> list[Entry]:
         with self._connect() as database:
-            rows = database.execute(f"{_ENTRIES} WHERE {condition}", tuple(values))
+            rows = database.execute(_HISTORY, ordered(first, second))
             return [Entry._make((*row[:-1], bool(row[-1]))) for row in rows]
 
-    def take_sheet(self, sheet: str, labels: Mapping[WordPair, str], originals: Iterable[str] = ()) -> int:
+    def take_sheet(
+        self, sheet: str, labels: Mapping[WordPair, str], source: str, originals: Iterable[str]
+    ) -> int:
         """Store the cells that changed since the sheet was last read or written, and count them.
 
         So an old sheet that is read again cannot overrule a later answer or an undo. Nor can one that
@@ -178,7 +193,7 @@ class LabelStore:
                 or (current[pair] != label and (pair in seen or (pair, label) not in copied))
             }
             if news:
-                self._insert(database, news, sheet, "sheet")
+                self._insert(database, news, source, "sheet")
             return len(news)
 
     def remember_sheet(self, sheet: str, labels: Mapping[WordPair, str]) -> None:

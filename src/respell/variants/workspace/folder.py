@@ -1,34 +1,24 @@
 """Take a run folder for one run, without harm to what is in it."""
 
 import logging
-from collections.abc import Iterator
+import os
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from respell.errors import require
-from respell.runs.folder import METRICS, RECORD, read_record
-from respell.variants.active import oracle
-from respell.variants.clustering import exports
-from respell.variants.labels import sheets
-from respell.variants.labels.store import LabelStore
+from respell.runs.folder import RECORD
+from respell.text.files import read_json, write_json
+from respell.variants.labels.sheets import OWN_FILES, Sheets
+from respell.variants.labels.store import FILE as LABELS
+from respell.variants.labels.store import ORACLE, LabelStore, mixing
 from respell.variants.settings import FILE as SETTINGS
-from respell.variants.settings import Settings
-from respell.variants.workspace.files import CUTOFFS, LOCK, REMOVED, ROUNDS, WORDS, WORK
+from respell.variants.settings import SHEET_FORMATS, Settings
+from respell.variants.workspace.files import LOCK, MANIFEST, WORK, products
 
 log = logging.getLogger(__name__)
-
-_PRODUCTS = (
-    WORDS,
-    REMOVED,
-    CUTOFFS,
-    METRICS,
-    RECORD,
-    ROUNDS,
-    *exports.FILES,
-    *sheets.OWN_FILES,
-)
 
 
 @contextmanager
@@ -47,27 +37,66 @@ def hold(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def check_folder(folder: Path, settings: Settings) -> None:
+def _is_run_folder(folder: Path) -> bool:
+    if (folder / SETTINGS).exists():
+        Settings.load(folder)  # refuses another program's file, and a newer respell's
+        return True
+    record = read_json(folder / RECORD) if (folder / RECORD).is_file() else None
+    return isinstance(record, dict) and record.get("job") == "cluster"
+
+
+def _own_files(folder: Path) -> set[str]:
+    """What respell wrote. Where the list has gone with `work/`, the names have to tell."""
+    if (folder / MANIFEST).is_file():
+        return set(read_json(folder / MANIFEST))
+    if not _is_run_folder(folder):
+        return set()
+    sheet_format = Settings.load(folder).sheets if (folder / SETTINGS).exists() else SHEET_FORMATS[0]
+    return {name for name in products(sheet_format) if (folder / name).exists()}
+
+
+def _require_absent(folder: Path, names: Iterable[str]) -> None:
+    for name in sorted(names):
+        require(
+            not os.path.lexists(folder / name),
+            f"{folder} holds a {name} of other work, which the run would replace; move it, or name another out=",
+        )
+
+
+@contextmanager
+def claim(folder: Path, names: Collection[str]) -> Iterator[None]:
+    """Let the block write these files, unless one is there that respell did not write."""
+    own = _own_files(folder)
+    new = set(names) - own
+    _require_absent(folder, new)
+    if new:
+        write_json(folder / MANIFEST, sorted(own | new))
+    try:
+        yield
+    finally:
+        if unwritten := {name for name in new if not (folder / name).exists()}:
+            write_json(folder / MANIFEST, sorted(_own_files(folder) - unwritten))
+
+
+def check_folder(folder: Path, settings: Settings, oracle: Path | None) -> None:
     """Refuse a folder where the run would write over its own input, or over files that are not its own."""
-    sources = {Path(path).resolve() for path in (*settings.corpus, settings.wordlist) if path}
-    for path in (folder, *(folder / name for name in _PRODUCTS)):
+    names = products(settings.sheets)
+    sources = {Path(path).resolve() for path in (*settings.corpus, settings.wordlist, oracle) if path}
+    for path in (folder, *(folder / name for name in names)):
         require(
             path.resolve() not in sources, f"the run would write into {path}; name another folder with out="
         )
-    if (folder / SETTINGS).exists():
-        Settings.load(folder)
-        return
-    if (folder / RECORD).exists() and read_record(folder).get("job") == "cluster":
-        return
-    for name in _PRODUCTS:
-        require(not (folder / name).exists(), f"{folder} holds a {name} of other work; name another out=")
+    # In a run folder, a sheet of another format is one that a person saved there to have it read.
+    _require_absent(folder, names.union(() if _is_run_folder(folder) else OWN_FILES) - _own_files(folder))
 
 
-def check_for_oracle(folder: Path) -> None:
-    """Refuse to mix an oracle's answers into a person's work."""
-    if (folder / SETTINGS).exists():
-        store = LabelStore(folder)
-        require(
-            store.current(oracle.SOURCE) == store.current(),
-            f"{folder} holds your own labels, and the oracle would add its answers to them; name another out=",
-        )
+def check_for_oracle(folder: Path, encoding: str) -> None:
+    """Refuse a folder with a person's labels, stored or still in a sheet, before the run changes anything."""
+    if not (folder / LABELS).exists():
+        return
+    store = LabelStore(folder)
+    answers = store.current(ORACLE)
+    require(answers == store.current(), mixing(folder))
+    sheets = Sheets(folder, store, {word for pair in answers for word in pair}, encoding)
+    for path in sheets.own():
+        require(sheets.read(path).labels.items() <= answers.items(), mixing(path))

@@ -18,14 +18,13 @@ from respell.variants.features.alternations import Alternations
 from respell.variants.features.measures import Features
 from respell.variants.features.usage import Usage
 from respell.variants.labels.scheme import ordered
-from respell.variants.labels.sheets import BOOTSTRAP, Sheets
+from respell.variants.labels.sheets import Sheets
 from respell.variants.model.encoders import CharacterEncoder, Encoder, PretrainedEncoder, choose_device
 from respell.variants.settings import Settings
-from respell.variants.workspace.files import ALTERNATIONS, CANDIDATES, EMBEDDINGS, WORD_ARRAYS
+from respell.variants.workspace.files import ALTERNATIONS, BOOTSTRAP_FILE, CANDIDATES, EMBEDDINGS, WORD_ARRAYS
 
 log = logging.getLogger(__name__)
 
-BOOTSTRAP_FILE = f"{BOOTSTRAP}.csv"
 MINED_NEIGHBOURS = 15
 """The prior's weights were fitted to statistics from this many neighbours."""
 
@@ -125,5 +124,4 @@ class Representations:
             rows.append(
                 (words[a], frequency, words[b], distance, label, int(lower(words[a]) == lower(words[b])))
             )
-        header = ("token", "frequency", "nearest neighbor", "distance", "label", "same")
-        sheets.write(BOOTSTRAP_FILE, header, rows, shown)
+        sheets.write(BOOTSTRAP_FILE, rows, shown)

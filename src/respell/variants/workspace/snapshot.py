@@ -8,11 +8,12 @@ from typing import NamedTuple
 from respell.variants.arrays import Ints
 from respell.variants.candidates.pairs import spell
 from respell.variants.clustering.clusters import Cluster, describe
-from respell.variants.clustering.exports import write_clusters
+from respell.variants.clustering.exports import FILES, write_clusters
 from respell.variants.clustering.linkage import link
 from respell.variants.labels.constraints import Constraints
 from respell.variants.labels.scheme import WordPair, ordered
 from respell.variants.settings import ClusterSettings
+from respell.variants.workspace.folder import claim
 from respell.variants.workspace.pair_scores import PairScores
 
 
@@ -49,4 +50,5 @@ class Snapshot:
         return [Link(*pair, float(p), self.labels.get(ordered(*pair))) for pair, p in spelled]
 
     def write_clusters(self, folder: Path) -> None:
-        write_clusters(folder, self.clusters, self.scores.vocabulary)
+        with claim(folder, FILES):
+            write_clusters(folder, self.clusters, self.scores.vocabulary)
