@@ -77,7 +77,7 @@ def undecided_f1(groups, oracle, constraints):
 def without_classifier(folder, oracle, constraints):
     """What the run's labels give if nothing learns from them."""
     settings = Settings.load(folder)
-    pairs, probabilities = Representations(folder, settings).cycle.predictor.score(None, constraints)
+    pairs, probabilities = Representations(folder, settings).new_cycle().predictor.score(None, constraints)
     groups = average_linkage(pairs, probabilities, constraints, settings.clusters.first_threshold).groups
     return {
         "labels alone": oracle.score(constraints.groups)["pair_f1"],

@@ -1,6 +1,10 @@
 """`respell review`: label pairs, check clusters and proofread in the browser."""
 
 import argparse
+import gc
+import logging
+import signal
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -26,10 +30,23 @@ def parser() -> argparse.ArgumentParser:
     return main
 
 
+def serve(folder: Path, ports: Sequence[int]) -> None:
+    """Serve on the first of the ports that is free, until interrupted. Port 0 stands for any."""
+    from respell.review.server import LOOPBACK, listen, open_app
+
+    # A page's files come in a burst, and waitress warns whenever a request has to wait.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    with open_app(folder) as app:
+        server = listen(app, ports)
+        gc.freeze()  # Going over all the libraries' objects would double the time of every few answers.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        print(f"Open http://{LOOPBACK}:{server.effective_port}/ to review {folder}", flush=True)
+        print("Each answer is saved as you give it. Stop with Ctrl+C.", flush=True)
+        server.run()
+
+
 def main(argv: Sequence[str]) -> None:
     arguments = parser().parse_args(argv)
     require(0 <= (arguments.port or 0) <= 65535, f"--port must be from 0 to 65535, not {arguments.port}")
-
-    from respell.review.server import serve
 
     serve(arguments.folder.expanduser(), (PORT, 0) if arguments.port is None else (arguments.port,))

@@ -1,16 +1,11 @@
-"""Put together the flows that a folder allows, and serve them on loopback."""
+"""Put together the flows that a folder allows, and listen on loopback."""
 
-import gc
-import logging
-import mimetypes
-import signal
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from waitress.server import create_server
 
 import respell
@@ -44,8 +39,6 @@ def open_app(folder: Path) -> Iterator[Flask]:
     bundled = names_bundled(folder)
     require(bundled or folder.is_dir(), f"{folder}: no such folder")
     folder = folder.resolve()
-    # Windows takes this from the registry, where it is often text/plain, and browsers then refuse modules.
-    mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     identity = fingerprint(folder)
@@ -55,6 +48,13 @@ def open_app(folder: Path) -> Iterator[Flask]:
     @app.get("/")
     def page() -> Response:
         return app.send_static_file("index.html")
+
+    @app.after_request
+    def name_scripts(response: Response) -> Response:
+        """Windows takes the type from the registry, where it is often text/plain; browsers refuse such modules."""
+        if request.path.endswith(".js") and response.status_code == 200:
+            response.mimetype = "text/javascript"
+        return response
 
     @app.get("/api/folder")
     def describe() -> dict[str, Any]:
@@ -85,16 +85,3 @@ def listen(app: Flask, ports: Sequence[int]) -> Any:
         except OSError as error:
             cause = error.strerror
     raise RespellError(f"cannot listen on port {ports[-1]} ({cause}); choose another with --port")
-
-
-def serve(folder: Path, ports: Sequence[int]) -> None:
-    """Serve on the first of the ports that is free, until interrupted. Port 0 stands for any."""
-    # A page's files come in a burst, and waitress warns whenever a request has to wait.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    with open_app(folder) as app:
-        server = listen(app, ports)
-        gc.freeze()  # Going over all the libraries' objects would double the time of every few answers.
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        print(f"Open http://{LOOPBACK}:{server.effective_port}/ to review {folder}", flush=True)
-        print("Each answer is saved as you give it. Stop with Ctrl+C.", flush=True)
-        server.run()

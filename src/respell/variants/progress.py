@@ -8,5 +8,9 @@ from tqdm import tqdm
 T = TypeVar("T")
 
 
+class _Bar(tqdm):
+    monitor_interval = 0  # or tqdm leaves a thread behind
+
+
 def progress(items: Iterable[T], name: str) -> Iterable[T]:
-    return tqdm(items, desc=name, disable=None, leave=False, delay=1)
+    return _Bar(items, desc=name, disable=None, leave=False, delay=1)

@@ -1,4 +1,8 @@
+import logging
+import os
 import shutil
+import threading
+import warnings
 
 import numpy as np
 import pytest
@@ -12,6 +16,7 @@ from respell.variants.candidates.pairs import pack, union, unpack
 from respell.variants.model.examples import word_disjoint_folds
 from respell.variants.model.siamese import Siamese
 from respell.variants.model.training import calibrate
+from respell.variants.project import Project
 from respell.variants.settings import Settings
 from respell.variants.workspace.files import CLASSIFIER
 from respell.variants.workspace.pair_scores import PairScores
@@ -43,7 +48,7 @@ def test_the_trained_network_is_symmetric(demo):
     demo.run(demo.sheet(*LABELS))
     representations = Representations(demo.path, Settings.load(demo.path))
     network = Siamese.from_arrays(load_arrays(demo.path / CLASSIFIER))
-    first, second = unpack(representations.cycle.candidates.pairs)
+    first, second = unpack(representations.new_cycle().candidates.pairs)
     forth, back = (
         network.probabilities(representations.features.describe(a << 32 | b), representations.vectors)
         for a, b in ((first, second), (second, first))
@@ -77,6 +82,28 @@ def test_either_encoder_can_be_fine_tuned(demo, tiny_bert, pretrained):
     assert np.isfinite(PairScores.load(demo.path).probabilities).all()
 
 
+@pytest.mark.parametrize("finetune", [False, True])
+def test_retraining_leaves_the_process_as_it_was(demo, tiny_bert, finetune):
+    import transformers
+
+    def state():
+        loggers = [logging.getLogger(name) for name in ("", "pytorch_lightning", "transformers")]
+        return (
+            [(logger.level, *logger.handlers) for logger in loggers],
+            (transformers.logging.is_progress_bar_enabled(), list(warnings.filters), dict(os.environ)),
+            (torch.get_rng_state().tolist(), torch.get_num_threads(), threading.enumerate()),
+        )
+
+    demo.run(demo.sheet(*LABELS), f"encoder.name={tiny_bert}", f"classifier.finetune={finetune}")
+    project = Project(demo.path)
+    project.answer("rock", "rok", "ORT")
+    transformers.logging.set_verbosity_warning()
+    torch.manual_seed(1)
+    before = state()
+    project.retrain()
+    assert state() == before
+
+
 def test_unknown_letters_do_not_make_words_alike(folder, tiny_bert, tmp_path):
     (tmp_path / "words.txt").write_text("ſam\nſin\nsam\n")
     folder.run(f"wordlist={tmp_path / 'words.txt'}", f"encoder.name={tiny_bert}", "step=embeddings")
@@ -90,10 +117,9 @@ def test_an_encoder_without_its_tokenizer_is_refused(demo, tiny_bert, tmp_path):
     assert "cannot load the encoder" in demo.error(f"encoder.name={tmp_path / 'model'}")
 
 
-def test_the_tutorials_recipe_with_multilingual_bert(folder, tmp_path):
+def test_the_tutorials_recipe_takes_the_first_tokens_vector(folder, tiny_bert, tmp_path):
     from transformers import AutoModel, AutoTokenizer
 
-    name = "google-bert/bert-base-multilingual-cased"
     words = [
         "gesaemelyck",
         "gesaementlijck",
@@ -106,13 +132,13 @@ def test_the_tutorials_recipe_with_multilingual_bert(folder, tmp_path):
     (tmp_path / "words.txt").write_text("\n".join(words))
     example = [(words[a], words[b], "ORT") for a, b in ((0, 1), (2, 0), (3, 4), (3, 5))]
     sheet = folder.sheet(*example, ("ja", words[0], "UNC"))
-    folder.run("experiment=bruges", f"encoder.name={name}", f"wordlist={tmp_path / 'words.txt'}", sheet)
+    folder.run("experiment=bruges", f"encoder.name={tiny_bert}", f"wordlist={tmp_path / 'words.txt'}", sheet)
     assert folder.json("clusters.json") == {"cluster_1": words[:3], "cluster_2": words[3:6]}
 
     representations = Representations(folder.path, Settings.load(folder.path))
     with torch.no_grad():
-        states = AutoModel.from_pretrained(name)(
-            **AutoTokenizer.from_pretrained(name)(["ja"], return_tensors="pt")
+        states = AutoModel.from_pretrained(tiny_bert)(
+            **AutoTokenizer.from_pretrained(tiny_bert)(["ja"], return_tensors="pt")
         )
     first = states.last_hidden_state[0, 0].numpy()
     assert representations.vectors[representations.vocabulary.index["ja"]] == pytest.approx(

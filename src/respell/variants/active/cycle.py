@@ -67,10 +67,10 @@ class LearningCycle:
         self.tuning = tuning
         if not settings.finetune:
             return Model(network, self.vectors)
-        torch.manual_seed(self.settings.seed)
-        return Model(
-            network, train_encoder(network, self.encoder(), examples, self.features, tuning, settings)
-        )
+        with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+            torch.manual_seed(self.settings.seed)
+            vectors = train_encoder(network, self.encoder(), examples, self.features, tuning, settings)
+        return Model(network, vectors)
 
     def score(self, model: Model | None, constraints: Constraints, thorough: bool = True) -> Outcome:
         if self.settings.queue.all_pairs and thorough:

@@ -2,7 +2,9 @@
 
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import numpy as np
 import torch
@@ -113,26 +115,7 @@ class PretrainedEncoder(Encoder):
 
     def __init__(self, words: Sequence[str], settings: EncoderSettings, device: torch.device) -> None:
         super().__init__()
-        try:
-            import transformers
-        except ImportError:
-            raise RespellError(
-                f"the encoder {settings.name} needs transformers; in the checkout, run: pip install '.[transformers]'"
-            ) from None
-        transformers.logging.set_verbosity_error()
-        if not sys.stderr.isatty():
-            transformers.logging.disable_progress_bar()
-        try:
-            self.model = transformers.AutoModel.from_pretrained(settings.name, trust_remote_code=False)
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                settings.name, trust_remote_code=False
-            )
-        except Exception as error:  # the hub, its HTTP client and each file format have errors of their own
-            cause = str(error).strip().partition("\n")[0]
-            raise RespellError(
-                f"cannot load the encoder {settings.name}; give a Hugging Face name, a model's folder, "
-                f"or encoder.name=characters ({cause})"
-            ) from error
+        self.model, self.tokenizer = _load(settings.name)
         # Without its files, a tokenizer loads all the same, and takes every word for unknown.
         known = len(self.tokenizer) - len(self.tokenizer.all_special_ids)
         require(known > 0, f"cannot load the encoder {settings.name}: its tokenizer has no vocabulary")
@@ -159,6 +142,40 @@ class PretrainedEncoder(Encoder):
 
     def optimizer(self, rate: float | None) -> torch.optim.Optimizer:
         return torch.optim.AdamW(self.parameters(), lr=rate or 2e-5)
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    """The model and its tokenizer."""
+    try:
+        from transformers import AutoModel, AutoTokenizer
+    except ImportError:
+        raise RespellError(
+            f"the encoder {name} needs transformers; in the checkout, run: pip install '.[transformers]'"
+        ) from None
+    try:
+        # Weights that a checkpoint lacks, such as its pooler's, are drawn from the global generator.
+        with _quiet_transformers(), torch.random.fork_rng(devices=[]):
+            model = AutoModel.from_pretrained(name, trust_remote_code=False)
+            return model, AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except Exception as error:  # the hub, its HTTP client and each file format have errors of their own
+        cause = str(error).strip().partition("\n")[0]
+        raise RespellError(
+            f"cannot load the encoder {name}; give a Hugging Face name, a model's folder, "
+            f"or encoder.name=characters ({cause})"
+        ) from error
+
+
+@contextmanager
+def _quiet_transformers() -> Iterator[None]:
+    from transformers import logging
+
+    with ExitStack() as undo:
+        undo.callback(logging.set_verbosity, logging.get_verbosity())
+        logging.set_verbosity_error()
+        if logging.is_progress_bar_enabled() and not sys.stderr.isatty():
+            undo.callback(logging.enable_progress_bar)
+            logging.disable_progress_bar()
+        yield
 
 
 def _plainer(word: str) -> str:

@@ -1,4 +1,4 @@
-"""Train the siamese network with Lightning, over a frozen or a fine-tuned encoder."""
+"""The LightningModule that trains the pair classifier, over a frozen or a fine-tuned encoder."""
 
 import logging
 import warnings
@@ -30,9 +30,9 @@ class Batch(NamedTuple):
 
 
 class PairClassifier(LightningModule):
-    """Without an encoder, it fits the network to frozen vectors, in one batch of L-BFGS steps.
+    """Without an encoder, it is a logistic regression over frozen vectors, fitted in one batch by L-BFGS.
 
-    With one, it goes on from there, and trains both in small batches.
+    With one, it goes on from there as a siamese network, and trains both in small batches.
     """
 
     encoder: Encoder | None
@@ -106,7 +106,8 @@ def _train(module: PairClassifier, batches: Sequence[Batch], epochs: int) -> Non
     lightning.setLevel(logging.ERROR)
     loader: DataLoader[Any] = DataLoader(batches, batch_size=None, collate_fn=lambda batch: batch)  # type: ignore[arg-type]
     try:
-        with warnings.catch_warnings():
+        # A DataLoader draws from the global generator even when it does not shuffle.
+        with warnings.catch_warnings(), torch.random.fork_rng(devices=[]):
             warnings.filterwarnings("ignore", module="pytorch_lightning")
             Trainer(accelerator="cpu", max_epochs=epochs, barebones=True).fit(module.train(), loader)
     finally:

@@ -23,7 +23,7 @@ class Inputs(NamedTuple):
 
 
 class Siamese(nn.Module):
-    """Both words pass through one encoder; their vectors, measures and edits then add up to a logit.
+    """One linear layer over a pair's measures, its edits, and its two vectors from the same encoder.
 
     The weights are offsets from a prior, so a few labels refine a model that already works.
     """
@@ -35,7 +35,7 @@ class Siamese(nn.Module):
     calibration: Tensor
     edits: Tensor
 
-    def __init__(self, centre: Floats, keys: np.ndarray, edits: bool = True) -> None:
+    def __init__(self, centre: Floats, keys: np.ndarray, edits: bool) -> None:
         """`centre` is the mean vector, and `keys` are the edit keys to learn weights for."""
         super().__init__()
         prior = torch.zeros(len(PRIOR) + 2 * len(centre) + 1)
@@ -54,7 +54,7 @@ class Siamese(nn.Module):
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Siamese":
-        network = cls(arrays["centre"], np.flatnonzero(arrays["slots"]))
+        network = cls(arrays["centre"], np.flatnonzero(arrays["slots"]), bool(arrays["edits"]))
         network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})
         return network
 

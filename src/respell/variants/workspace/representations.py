@@ -64,8 +64,7 @@ class Representations:
     def vectors(self) -> Floats:
         return load_arrays(self.folder / EMBEDDINGS)["vectors"]
 
-    @cached_property
-    def cycle(self) -> LearningCycle:
+    def new_cycle(self) -> LearningCycle:
         stored = load_arrays(self.folder / CANDIDATES)
         candidates = Candidates(stored["pairs"], stored["nearest"])
         return LearningCycle(self.features, self.vectors, candidates, self._encoder, self.settings)
