@@ -12,6 +12,7 @@ from respell.text.options import DATA_KEYS, FLAGS, KEYWORDS, options_as
 COMMANDS = {
     "normalize": "normalize text, documents and tables",
     "train": "train a normalizer",
+    "align": "make training pairs from two editions of one work",
     "evaluate": "score a model or a file of predictions",
     "backnormalize": "make synthetic pairs from text in the standard spelling",
     "report": "turn a sweep into tables, plots and an HTML report",

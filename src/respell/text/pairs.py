@@ -51,7 +51,9 @@ def _has_header(sides: Sides, rows: list[list[str]]) -> bool:
 
 
 def _parse(text: str, name: object, has_header: HeaderTest) -> Grid:
-    return parse_records(text, name) if JSON_START.match(text) else parse_grid(text, name, has_header)
+    if JSON_START.match(text) or str(name).lower().endswith((".json", ".jsonl", ".ndjson")):
+        return parse_records(text, name)
+    return parse_grid(text, name, has_header)
 
 
 def _limited(pairs: list[Pair], path: Path) -> list[Pair]:

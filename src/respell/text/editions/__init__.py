@@ -1,0 +1,1 @@
+"""Make training pairs from two editions of one work."""

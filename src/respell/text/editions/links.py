@@ -1,0 +1,133 @@
+"""Link the words of two texts in order, in time that grows with their length.
+
+As in a patience diff, words that are rare in both texts cut the problem into ever smaller gaps. Dynamic
+programming over the words' likeness then fills each gap.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+SMALL_GAP, LARGEST_GAP = 400, 10_000
+"""Pairs of words in a gap that needs no anchors, and in the largest that is filled without any."""
+CORNER = 30
+"""Words at each end of a larger gap that are still compared."""
+DEEPEST = 12
+_WORDS_PER_ANCHOR = 30
+_JOINS = ((1, 2), (2, 1), (1, 3), (3, 1))
+_SKIP, _FIRST_SKIP = -0.2, -0.5
+
+
+class Link(NamedTuple):
+    """Words of the old text, and those of the new one that stand for them."""
+
+    old: int
+    old_end: int
+    new: int
+    new_end: int
+
+
+def link_words(
+    old: Sequence[str], new: Sequence[str], offset: Link | None = None, depth: int = 0
+) -> Iterator[Link]:
+    """Links in the order of both texts. Some join unlike words, for want of better ones."""
+    gap = offset or Link(0, len(old), 0, len(new))
+    ours, theirs = old[gap.old : gap.old_end], new[gap.new : gap.new_end]
+    area = len(ours) * len(theirs)
+    if len(ours) == len(theirs) == 1:
+        yield gap
+    elif area > SMALL_GAP and depth < DEEPEST and (anchors := _anchors(ours, theirs)):
+        left, right = gap.old, gap.new
+        for at, other in anchors:
+            at, other = at + gap.old, other + gap.new
+            if left < at and right < other:
+                yield from link_words(old, new, Link(left, at, right, other), depth + 1)
+            left, right = at + 1, other + 1
+            yield Link(at, left, other, right)
+        yield from link_words(old, new, Link(left, gap.old_end, right, gap.new_end), depth + 1)
+    elif area > LARGEST_GAP:
+        size = min(CORNER, len(ours) // 2, len(theirs) // 2)
+        yield from _fill(ours[:size], theirs[:size], gap.old, gap.new)
+        yield from _fill(
+            ours[len(ours) - size :], theirs[len(theirs) - size :], gap.old_end - size, gap.new_end - size
+        )
+    elif area:
+        yield from _fill(ours, theirs, gap.old, gap.new)
+
+
+def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """Places at which the texts agree, by the longest n-grams that give enough of them."""
+    best: list[tuple[int, int]] = []
+    for size in (3, 2, 1):
+        best = max(best, _longest_chain(_matches(_ngrams(old, size), _ngrams(new, size), size > 2)), key=len)
+        if len(best) * _WORDS_PER_ANCHOR >= min(len(old), len(new)):
+            break
+    return best
+
+
+def _ngrams(words: Sequence[str], size: int) -> list[str]:
+    return list(map(" ".join, zip(*(words[start:] for start in range(size)), strict=False)))
+
+
+def _matches(old: list[str], new: list[str], repeated: bool) -> list[tuple[int, int]]:
+    """Where n-grams stand that occur once in each text or, if `repeated`, equally often."""
+    ours, theirs = Counter(old), Counter(new)
+    places: dict[str, list[int]] = {}
+    for at in reversed(range(len(new))):
+        if (count := theirs[new[at]]) == ours.get(new[at]) and (repeated or count == 1):
+            places.setdefault(new[at], []).append(at)
+    return [(at, places[ngram].pop()) for at, ngram in enumerate(old) if ngram in places]
+
+
+def _longest_chain(matches: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The most matches that are in order in the new text too."""
+    tails: list[int] = []
+    lengths = []
+    for _, other in matches:
+        length = bisect_left(tails, other)
+        tails[length : length + 1] = [other]
+        lengths.append(length)
+    chain: list[tuple[int, int]] = []
+    for match, length in zip(reversed(matches), reversed(lengths), strict=True):
+        if length == len(tails) - len(chain) - 1:
+            chain.append(match)
+    return chain[::-1]
+
+
+def _fill(old: Sequence[str], new: Sequence[str], left: int, right: int) -> list[Link]:
+    """The best links in a small gap, which starts at these two words."""
+    likeness = [[Indel.normalized_similarity(ours, theirs) for theirs in new] for ours in old]
+    best = {(0, 0): (0.0, 1, 1)}  # the score up to two places, and the words of the last step on each side
+    for i in range(len(old) + 1):
+        for j in range(not i, len(new) + 1):
+            steps = []
+            for a, b in ((1, 0), (0, 1)):
+                if last := best.get((i - a, j - b)):
+                    steps.append((last[0] + (_FIRST_SKIP if last[1] and last[2] else _SKIP), a, b))
+            if i and j:
+                steps.append((best[i - 1, j - 1][0] + 2 * likeness[i - 1][j - 1] - 0.7, 1, 1))
+                for a, b in _JOINS:
+                    if a <= i and b <= j and (joined := _joined(old[i - a : i], new[j - b : j])):
+                        steps.append((best[i - a, j - b][0] + 2 * joined - 0.8, a, b))
+            best[i, j] = max(steps)
+    links = []
+    i, j = len(old), len(new)
+    while i and j:
+        _, a, b = best[i, j]
+        if a and b:
+            links.append(Link(left + i - a, left + i, right + j - b, right + j))
+        i, j = i - a, j - b
+    return links[::-1]
+
+
+def _joined(old: Sequence[str], new: Sequence[str]) -> float:
+    """How alike one word and several are; 0 unless the first and the last of them both add to it."""
+    whole, parts = (old[0], new) if len(old) == 1 else (new[0], old)
+    likeness = Indel.normalized_similarity(whole, "".join(parts), score_cutoff=0.6)
+    if likeness in (0, 1):
+        return likeness
+    fewer = max(Indel.normalized_similarity(whole, "".join(some)) for some in (parts[1:], parts[:-1]))
+    return likeness if likeness > fewer + 0.05 else 0
