@@ -34,7 +34,7 @@ class Alignment:
             start = 0
             for end, link in enumerate(run, 1):
                 gap = self.old.gaps[link.old_end]
-                least = SHORTEST if _STOP.search(gap) else LONG if gap.strip() else LONGEST
+                least = SHORTEST if _stops(gap) else LONG if gap.strip() else LONGEST
                 if end == len(run) or (end - start >= least and len(run) - end > 1):
                     yield self._pair(run[start:end])
                     start = end
@@ -62,11 +62,15 @@ class Alignment:
         if old.isupper() and len(old) > 1:
             return new.upper()
         all_caps = new.isupper() and len(new) > 1
-        if all_caps or self.old.gaps[link.old].strip() != self.new.gaps[link.new].strip():
+        if all_caps or _stops(self.old.gaps[link.old]) != _stops(self.new.gaps[link.new]):
             new = new.lower() if all_caps else new
             if old[0].isupper() or old[0].islower():
                 return (new[0].upper() if old[0].isupper() else new[0].lower()) + new[1:]
         return new
+
+
+def _stops(gap: str) -> list[str]:
+    return _STOP.findall(gap)
 
 
 def _parted(gap: str) -> tuple[str, str]:
