@@ -91,6 +91,7 @@ def test_columns_that_are_not_there_are_refused(tmp_path, source, target):
         "olde\told",
         "newe\tnew",
         "ye\tthe",
+        "Old, new, and borowed\tOld, new, and borrowed",
         "Mr\tMaster",
         "&\tand",
         "vs\tus",

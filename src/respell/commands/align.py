@@ -57,7 +57,9 @@ def _paired(edition: Edition, omissions: Sequence[Omission]) -> float:
 def _summary(edition: Edition, omissions: Sequence[Omission]) -> str:
     lines = [f"{edition.name}: {_paired(edition, omissions):.1%} of {len(edition.words):,} words paired"]
     for file, line, words, text in sorted(omissions, key=lambda omission: -omission.words)[:SHOWN]:
-        lines.append(f"  left out {words:,} at {Path(file).name}, line {line}: {text[:60]}{'...' * (len(text) > 60)}")
+        lines.append(
+            f"  left out {words:,} at {Path(file).name}, line {line}: {text[:60]}{'...' * (len(text) > 60)}"
+        )
     return "\n".join(lines)
 
 

@@ -136,6 +136,13 @@ def _is_quoted(lines: Sequence[str], separator: str) -> bool:
     return any(mark not in bare and all(mark in cell for cell in wrapped) for mark in ",;")
 
 
+def _telling(row: list[str]) -> list[str]:
+    """Mask a row that cannot show the separator: a single cell, or a row of TSV that was cut at its commas."""
+    if len(row) > 1 and not any("\t" in cell.strip() for cell in row):
+        return row
+    return ["." * any(map(str.strip, row))]
+
+
 def sniff(lines: Sequence[str], name: object, has_header: Callable[[list[list[str]]], object]) -> Dialect:
     """The dialect of a table: the one that shows its header, or else the one that gives even rows."""
     head = lines[:_HEAD]
@@ -149,10 +156,9 @@ def sniff(lines: Sequence[str], name: object, has_header: Callable[[list[list[st
         dialect = Dialect(separator, quoted)
         rows = [record.cells for record in islice(split_records(lines, dialect, name, math.inf), _HEAD // 5)]
         values = [[dialect.value(cell)[:_HEAD] for cell in row] for row in rows]
-        # A header of one cell says nothing of the separator, so such rows are masked.
-        if has_header([row if len(row) > 1 else ["." * bool(row[0].strip())] for row in values]):
+        if has_header(list(map(_telling, values))):
             return Dialect(separator, _is_quoted(lines, separator))
-        one_column = one_column or bool(has_header(values))
+        one_column = one_column or bool(has_header([row if len(row) == 1 else ["."] for row in values]))
         width, regular, ragged = _widths(rows)
         if width > 1 and regular >= ragged:
             even.append((-1 if separator == "\t" else ragged, separator))

@@ -27,6 +27,8 @@ SOURCE, TARGET, TAG = COLUMNS = (
 SAMPLE = 200
 """Rows by which columns are compared, and characters by which cells are."""
 NAME_WORDS = 3
+_EVERYDAY = {"from", "to", "before", "after"}
+"""Names that say nothing as part of a phrase."""
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -65,6 +67,7 @@ def _named(cells: Sequence[str], column: Column, given: str | None = None) -> li
     if exact or given or not column.required:
         return exact
     opposite = set((TARGET if column is SOURCE else SOURCE).names)
+    names -= _EVERYDAY
     phrases = enumerate(map(_words, cells))
     return [
         at

@@ -94,10 +94,12 @@ class Rules:
         for case in (str.upper, _capital, str):
             self._listed |= {case(source): target and case(target) for source, target in listed.items()}
         self._entry_of = {_loose(entry): entry for entry in self._listed}
-        self._reach: dict[str, int] = {}  # by first token, the most tokens in an entry
+        self._lengths: dict[str, set[int]] = {}  # by first token, the numbers of tokens in entries
+        self._ends: set[tuple[str, int, str]] = set()
         for entry in self._entry_of:
             tokens = _TOKEN.findall(entry)
-            self._reach[tokens[0]] = max(len(tokens), self._reach.get(tokens[0], 0))
+            self._lengths.setdefault(tokens[0], set()).add(len(tokens))
+            self._ends.add((tokens[0], len(tokens), tokens[-1]))
 
     def affects(self, line: str) -> bool:
         """False if `apply` would leave any analysis of the line as it is."""
@@ -105,7 +107,7 @@ class Rules:
             return True
         if self.addresses and _ADDRESS_SIGN.search(line) and _ADDRESS.search(line):
             return True
-        return bool(self._reach) and not self._reach.keys().isdisjoint(_TOKEN.findall(_loose(line)))
+        return bool(self._ends) and not self._lengths.keys().isdisjoint(_TOKEN.findall(_loose(line)))
 
     def apply(self, analysis: Analysis) -> Analysis:
         """The analysis under these rules. A word that a rule decides has confidence 1."""
@@ -135,12 +137,17 @@ class Rules:
     def _entries(self, line: str, passed: list[Span]) -> Iterator[Span]:
         """The longest entry at each place, outside what passes through."""
         taken = {position for span in passed for position in range(span.start, span.end)}
-        tokens = list(_TOKEN.finditer(_APOSTROPHE.sub("'", line))) if self._reach else []
+        tokens = list(_TOKEN.finditer(_APOSTROPHE.sub("'", line))) if self._ends else []
+        keys = [_loose(token[0]) for token in tokens]
         reached = 0
         for index, token in enumerate(tokens):
             start = token.start()
-            reach = self._reach.get(_loose(token[0]), 0) if start >= reached else 0
-            for last in reversed(tokens[index : index + reach]):
+            lengths = self._lengths.get(keys[index], ()) if start >= reached else ()
+            for length in sorted(lengths, reverse=True):
+                at = index + length - 1
+                if at >= len(keys) or (keys[index], length, keys[at]) not in self._ends:
+                    continue
+                last = tokens[at]
                 text = line[start : last.end()]
                 if _loose(text) in self._entry_of and taken.isdisjoint(range(start, last.end())):
                     yield Span(start, last.end(), self._ruled(text))

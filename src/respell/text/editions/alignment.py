@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from respell.text.editions.links import Link
-from respell.text.editions.runs import Run, shared_runs, unlinked
+from respell.text.editions.runs import Matching, Run
 from respell.text.editions.words import Edition
 from respell.text.pairs import Pair
 
@@ -26,11 +26,11 @@ class Omission(NamedTuple):
 class Alignment:
     def __init__(self, old: Edition, new: Edition) -> None:
         self.old, self.new = old, new
-        self.runs = shared_runs(old.keys(), new.keys())
+        self._matching = Matching(old.keys(), new.keys())
 
     def pairs(self) -> Iterator[Pair]:
         """Short pairs. Both sides have the old edition's punctuation, so that a model learns the spelling alone."""
-        for run in self.runs:
+        for run in self._matching.runs:
             start = 0
             for end, link in enumerate(run, 1):
                 gap = self.old.gaps[link.old_end]
@@ -41,7 +41,7 @@ class Alignment:
 
     def omissions(self) -> tuple[list[Omission], list[Omission]]:
         """The passages of the old edition that stand in no pair, and those of the new one."""
-        ours, theirs = unlinked(self.runs, len(self.old.words), len(self.new.words))
+        ours, theirs = self._matching.unlinked()
         return list(_omissions(self.old, ours)), list(_omissions(self.new, theirs))
 
     def _pair(self, links: Run) -> Pair:

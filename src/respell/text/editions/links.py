@@ -6,7 +6,7 @@ programming over the words' likeness then fills each gap.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -17,6 +17,8 @@ CORNER = 30
 """Words at each end of a larger gap that are still compared."""
 DEEPEST = 12
 _WORDS_PER_ANCHOR = 30
+_BLOCK, _MARGIN = 5, 15
+"""The fewest anchors in a moved passage, and the most words between them or around them."""
 _JOINS = ((1, 2), (2, 1), (1, 3), (3, 1))
 _SKIP, _FIRST_SKIP = -0.2, -0.5
 
@@ -30,11 +32,36 @@ class Link(NamedTuple):
     new_end: int
 
 
-def link_words(
-    old: Sequence[str], new: Sequence[str], offset: Link | None = None, depth: int = 0
-) -> Iterator[Link]:
-    """Links in the order of both texts. Some join unlike words, for want of better ones."""
-    gap = offset or Link(0, len(old), 0, len(new))
+Counts = Callable[[int, int], bool]
+_ANCHORS: tuple[tuple[int, Counts], ...] = (
+    (3, lambda ours, theirs: ours == theirs),
+    (2, lambda ours, theirs: ours == theirs == 1),
+    (1, lambda ours, theirs: ours == theirs == 1),
+    (3, lambda ours, theirs: ours > 0),  # for a text that repeats itself
+)
+"""The length of n-grams, and how often they must occur in each text, from the most to the least telling."""
+
+
+def moved_passages(old: Sequence[str], new: Sequence[str]) -> Iterator[Link]:
+    """Stretches that are dense with anchors, in whatever order they stand in the new text."""
+    blocks: list[list[tuple[int, int]]] = []
+    for at, other in _matches(old, new, *_ANCHORS[0]):
+        for block in reversed(blocks[-_BLOCK:]):  # a stray anchor does not end a block
+            if at - block[-1][0] <= _MARGIN and 0 < other - block[-1][1] <= _MARGIN:
+                block.append((at, other))
+                break
+        else:
+            blocks.append([(at, other)])
+    for block in sorted(blocks, key=len, reverse=True):
+        if len(block) >= _BLOCK:
+            start, first = (max(place - _MARGIN, 0) for place in block[0])
+            yield Link(
+                start, min(block[-1][0] + _MARGIN, len(old)), first, min(block[-1][1] + _MARGIN, len(new))
+            )
+
+
+def link_words(old: Sequence[str], new: Sequence[str], gap: Link, depth: int = 0) -> Iterator[Link]:
+    """Links within a stretch, in the order of both texts. Some join unlike words, for want of better ones."""
     ours, theirs = old[gap.old : gap.old_end], new[gap.new : gap.new_end]
     area = len(ours) * len(theirs)
     if len(ours) == len(theirs) == 1:
@@ -61,8 +88,8 @@ def link_words(
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
     """Places at which the texts agree, by the longest n-grams that give enough of them."""
     best: list[tuple[int, int]] = []
-    for size in (3, 2, 1):
-        best = max(best, _longest_chain(_matches(_ngrams(old, size), _ngrams(new, size), size > 2)), key=len)
+    for size, counts in _ANCHORS:
+        best = max(best, _longest_chain(_matches(old, new, size, counts)), key=len)
         if len(best) * _WORDS_PER_ANCHOR >= min(len(old), len(new)):
             break
     return best
@@ -72,14 +99,15 @@ def _ngrams(words: Sequence[str], size: int) -> list[str]:
     return list(map(" ".join, zip(*(words[start:] for start in range(size)), strict=False)))
 
 
-def _matches(old: list[str], new: list[str], repeated: bool) -> list[tuple[int, int]]:
-    """Where n-grams stand that occur once in each text or, if `repeated`, equally often."""
+def _matches(old: Sequence[str], new: Sequence[str], size: int, counts: Counts) -> list[tuple[int, int]]:
+    """Where the texts have the same n-gram: the first occurrence with the first, and so on."""
+    old, new = _ngrams(old, size), _ngrams(new, size)
     ours, theirs = Counter(old), Counter(new)
     places: dict[str, list[int]] = {}
     for at in reversed(range(len(new))):
-        if (count := theirs[new[at]]) == ours.get(new[at]) and (repeated or count == 1):
+        if counts(ours[new[at]], theirs[new[at]]):
             places.setdefault(new[at], []).append(at)
-    return [(at, places[ngram].pop()) for at, ngram in enumerate(old) if ngram in places]
+    return [(at, places[ngram].pop()) for at, ngram in enumerate(old) if places.get(ngram)]
 
 
 def _longest_chain(matches: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -126,7 +154,7 @@ def _fill(old: Sequence[str], new: Sequence[str], left: int, right: int) -> list
 def _joined(old: Sequence[str], new: Sequence[str]) -> float:
     """How alike one word and several are; 0 unless the first and the last of them both add to it."""
     whole, parts = (old[0], new) if len(old) == 1 else (new[0], old)
-    likeness = Indel.normalized_similarity(whole, "".join(parts), score_cutoff=0.6)
+    likeness = Indel.normalized_similarity(whole, "".join(parts), score_cutoff=0.7)
     if likeness in (0, 1):
         return likeness
     fewer = max(Indel.normalized_similarity(whole, "".join(some)) for some in (parts[1:], parts[:-1]))

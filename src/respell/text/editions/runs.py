@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from respell.text.editions.links import Link, link_words
+from respell.text.editions.links import Link, link_words, moved_passages
 
 Run = list[Link]
 """Links with no word between them, in either edition."""
@@ -14,48 +15,53 @@ LONG_RUN = 5
 """Words that do not agree by chance."""
 SMALL_BREAK = 2
 """Words that an editor adds, drops or replaces without rewriting the passage."""
-ROUNDS = 8
 _ALIKE = 0.6
 _ATTESTED = 3
 _ABBREVIATION = 3
+_RARE = 50
 
 
-def shared_runs(old: Sequence[str], new: Sequence[str]) -> list[Run]:
-    """In the order of the old edition. What one round leaves is aligned again, which finds moved passages."""
-    runs: list[Run] = []
-    spellings = Spellings()
-    ours, theirs = list(range(len(old))), list(range(len(new)))
-    for _ in range(ROUNDS):
-        links = list(_link_among(old, new, ours, theirs))
-        words = [
-            ("".join(old[link.old : link.old_end]), "".join(new[link.new : link.new_end])) for link in links
-        ]
-        spellings.learn(words)
-        verdicts = {pair: spellings.allows(*pair) for pair in set(words)}
-        found = _runs(link for link, pair in zip(links, words, strict=True) if verdicts[pair])
-        found = _trusted(found, min(LONG_RUN, len(old), len(new)) * (2 if runs else 1))
-        runs += found
-        before = len(ours)
-        ours, theirs = unlinked(runs, len(old), len(new))
-        if 50 * (before - len(ours)) <= before:
-            break
-    return sorted(runs)
+class Matching:
+    """The runs of two texts, which are given as their words' keys."""
 
+    def __init__(self, old: Sequence[str], new: Sequence[str]) -> None:
+        self.old, self.new = old, new
+        self.runs: list[Run] = []
+        """In the order of the old text."""
+        self._free = [True] * len(old), [True] * len(new)
+        self._spellings = Spellings()
+        links = link_words(old, new, Link(0, len(old), 0, len(new)))
+        self._take([list(links)], min(LONG_RUN, len(old), len(new)))
+        self._take(list(self._moved()), LONG_RUN)
+        self.runs.sort()
 
-def unlinked(runs: Sequence[Run], old: int, new: int) -> tuple[list[int], list[int]]:
-    """The words of each edition, which have these lengths, that stand in no run."""
-    ours, theirs = [True] * old, [True] * new
-    for first, last in ((run[0], run[-1]) for run in runs):
-        ours[first.old : last.old_end] = [False] * (last.old_end - first.old)
-        theirs[first.new : last.new_end] = [False] * (last.new_end - first.new)
-    return [at for at, free in enumerate(ours) if free], [at for at, free in enumerate(theirs) if free]
+    def unlinked(self) -> tuple[list[int], list[int]]:
+        """The words of each text that stand in no run."""
+        ours, theirs = ([at for at, free in enumerate(side) if free] for side in self._free)
+        return ours, theirs
 
+    def _moved(self) -> Iterator[list[Link]]:
+        """The links of each passage that the words left over have in common."""
+        ours, theirs = self.unlinked()
+        old, new = [self.old[at] for at in ours], [self.new[at] for at in theirs]
+        for passage in moved_passages(old, new):
+            links = link_words(old, new, passage)
+            yield [Link(ours[a], ours[b - 1] + 1, theirs[c], theirs[d - 1] + 1) for a, b, c, d in links]
 
-def _link_among(old: Sequence[str], new: Sequence[str], ours: list[int], theirs: list[int]) -> Iterator[Link]:
-    for start, end, first, last in link_words([old[at] for at in ours], [new[at] for at in theirs]):
-        link = Link(ours[start], ours[end - 1] + 1, theirs[first], theirs[last - 1] + 1)
-        if (link.old_end - link.old, link.new_end - link.new) == (end - start, last - first):
-            yield link
+    def _words(self, link: Link) -> tuple[str, str]:
+        return "".join(self.old[link.old : link.old_end]), "".join(self.new[link.new : link.new_end])
+
+    def _take(self, passages: Sequence[list[Link]], long: int) -> None:
+        self._spellings.learn(Counter(self._words(link) for links in passages for link in links))
+        allows = cache(self._spellings.allows)
+        ours, theirs = self._free
+        for links in passages:
+            free = (link for link in links if all(ours[slice(*link[:2])]) and all(theirs[slice(*link[2:])]))
+            for run in _trusted(_runs(link for link in free if allows(*self._words(link))), long):
+                self.runs.append(run)
+                first, last = run[0], run[-1]
+                ours[first.old : last.old_end] = [False] * (last.old_end - first.old)
+                theirs[first.new : last.new_end] = [False] * (last.new_end - first.new)
 
 
 class Spellings:
@@ -66,23 +72,27 @@ class Spellings:
         self.words: Counter[str] = Counter()
         self.edits: Counter[tuple[str, str]] = Counter()
 
-    def learn(self, pairs: Sequence[tuple[str, str]]) -> None:
-        for pair in set(pairs) - self.pairs.keys():
+    def learn(self, pairs: Counter[tuple[str, str]]) -> None:
+        for pair in pairs.keys() - self.pairs.keys():
             if Indel.normalized_similarity(*pair) >= _ALIKE:
                 self.edits.update(_edits(*pair))
         self.pairs.update(pairs)
-        self.words.update(old for old, _ in pairs)
+        for (old, _), count in pairs.items():
+            self.words[old] += count
 
     def allows(self, old: str, new: str) -> bool:
-        if old.isdecimal() or new.isdecimal():
+        if old == new or old.isdecimal() or new.isdecimal():
             return old == new
+        seen = self.pairs[old, new]
+        if self.words[old] > (_RARE * seen if seen > 1 else 10):  # a common word is not respelled so rarely
+            return False
         likeness = Indel.normalized_similarity(old, new)
         if likeness >= _ALIKE or Levenshtein.normalized_similarity(old, new) >= 0.5:
             return True
-        usual = 2 * self.pairs[old, new] > self.words[old]
+        usual = 2 * seen > self.words[old]
         if not old.isalnum():  # a sign, such as &
             return usual
-        if usual and self.pairs[old, new] > 1 and (len(old) <= _ABBREVIATION or likeness >= 1 / 3):
+        if usual and seen > 1 and (len(old) <= _ABBREVIATION or likeness >= 1 / 3):
             return True
         return likeness > 0 and all(self.edits[edit] >= _ATTESTED for edit in _edits(old, new))
 

@@ -22,6 +22,7 @@ _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\p{{Co}}&⁊~\u200c\u200d]--[{_UNSPACED}]]"
 _WORD = regex.compile(
     rf"([{_UNSPACED}]\p{{M}}*|['’]?{_LETTER}+(?:['’‐=⸗·-]{_LETTER}+)*['’]?)", regex.VERSION1
 )
+_KEY_LENGTH = 100
 _SPACES = re.compile(r"\s+")
 
 
@@ -58,8 +59,8 @@ class Edition:
 
 
 def _key(word: str) -> str:
-    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word).casefold()))
-    return letters if letters.isdecimal() else skeleton(letters) or word
+    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word[:_KEY_LENGTH]).casefold()))
+    return letters if letters.isdecimal() else skeleton(letters) or word[:_KEY_LENGTH]
 
 
 def read_edition(path: Path, encoding: str = "utf-8", column: str | None = None) -> Edition:
