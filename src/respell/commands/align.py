@@ -70,9 +70,10 @@ def main(argv: Sequence[str]) -> None:
         output.suffix.lower() in (".tsv", ".txt", ".xlsx"), f"{output}: --output must end in .tsv or .xlsx"
     )
     report: Path = arguments.report or output.with_suffix(".left-out.tsv")
-    check_targets(
-        [output, report], corpus_files(arguments.old) + corpus_files(arguments.new), arguments.force
-    )
+    inputs = [path.resolve() for path in corpus_files(arguments.old) + corpus_files(arguments.new)]
+    for target in (output, report):
+        require(target.resolve() not in inputs, f"{target}: is part of an edition; name another output")
+    check_targets([output, report], inputs, arguments.force)
     old, new = _edition(arguments, "old"), _edition(arguments, "new")
     alignment = Alignment(old, new)
     ours, theirs = alignment.omissions()

@@ -64,7 +64,7 @@ class Alignment:
         all_caps = new.isupper() and len(new) > 1
         if all_caps or _stops(self.old.gaps[link.old]) != _stops(self.new.gaps[link.new]):
             new = new.lower() if all_caps else new
-            if old[0].isupper() or old[0].islower():
+            if old[0].isupper() or old[0].islower() or not _stops(self.old.gaps[link.old]):
                 return (new[0].upper() if old[0].isupper() else new[0].lower()) + new[1:]
         return new
 

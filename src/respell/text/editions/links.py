@@ -20,7 +20,8 @@ _WORDS_PER_ANCHOR = 30
 _BLOCK, _MARGIN = 5, 15
 """The fewest anchors in a moved passage, and the most words between them or around them."""
 _JOINS = ((1, 2), (2, 1), (1, 3), (3, 1))
-_SKIP, _FIRST_SKIP = -0.2, -0.5
+_SKIP, _FIRST_SKIP, _LINK, _JOIN = -0.2, -0.5, -0.45, -0.55
+"""What a step scores. A link or a join also gets twice the likeness of its words."""
 
 
 class Link(NamedTuple):
@@ -136,10 +137,10 @@ def _fill(old: Sequence[str], new: Sequence[str], left: int, right: int) -> list
                 if last := best.get((i - a, j - b)):
                     steps.append((last[0] + (_FIRST_SKIP if last[1] and last[2] else _SKIP), a, b))
             if i and j:
-                steps.append((best[i - 1, j - 1][0] + 2 * likeness[i - 1][j - 1] - 0.7, 1, 1))
+                steps.append((best[i - 1, j - 1][0] + 2 * likeness[i - 1][j - 1] + _LINK, 1, 1))
                 for a, b in _JOINS:
                     if a <= i and b <= j and (joined := _joined(old[i - a : i], new[j - b : j])):
-                        steps.append((best[i - a, j - b][0] + 2 * joined - 0.8, a, b))
+                        steps.append((best[i - a, j - b][0] + 2 * joined + _JOIN, a, b))
             best[i, j] = max(steps)
     links = []
     i, j = len(old), len(new)
