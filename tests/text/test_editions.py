@@ -101,7 +101,7 @@ def test_gaps_and_rewritten_passages_are_left_out():
 def test_moved_passages_are_found():
     text = sentences(60)
     alignment = aligned(aged(" ".join(text)), " ".join(text[45:] + text[15:45] + text[:15]))
-    assert len(set(text) - set(targets(alignment))) <= 2  # two words may agree by chance at a seam
+    assert " ".join(targets(alignment)) == " ".join(text)
 
 
 def test_a_text_that_repeats_itself_is_aligned():

@@ -7,6 +7,8 @@ programming over the words' likeness then fills each gap.
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, product
+from operator import attrgetter
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -19,9 +21,10 @@ DEEPEST = 12
 _WORDS_PER_ANCHOR = 30
 _BLOCK, _MARGIN = 5, 15
 """The fewest anchors in a moved passage, and the most words between them or around them."""
+_SCORE = attrgetter("score")
 _JOINS = ((1, 2), (2, 1), (1, 3), (3, 1))
-_SKIP, _FIRST_SKIP, _LINK, _JOIN = -0.2, -0.5, -0.45, -0.55
-"""What a step scores. A link or a join also gets twice the likeness of its words."""
+_SKIP, _BREAK, _LINK, _JOIN = -0.2, -0.3, -0.45, -0.55
+"""What a step scores. A link or a join also gets twice the likeness of its words; skips in a row are one break."""
 
 
 class Link(NamedTuple):
@@ -65,8 +68,8 @@ def link_words(old: Sequence[str], new: Sequence[str], gap: Link, depth: int = 0
     """Links within a stretch, in the order of both texts. Some join unlike words, for want of better ones."""
     ours, theirs = old[gap.old : gap.old_end], new[gap.new : gap.new_end]
     area = len(ours) * len(theirs)
-    if len(ours) == len(theirs) == 1:
-        yield gap
+    if len(ours) == len(theirs) and (area == 1 or all(map(_plainly_alike, ours, theirs))):
+        yield from (Link(i, i + 1, j, j + 1) for i, j in zip(range(*gap[:2]), range(*gap[2:]), strict=True))
     elif area > SMALL_GAP and depth < DEEPEST and (anchors := _anchors(ours, theirs)):
         left, right = gap.old, gap.new
         for at, other in anchors:
@@ -84,6 +87,10 @@ def link_words(old: Sequence[str], new: Sequence[str], gap: Link, depth: int = 0
         )
     elif area:
         yield from _fill(ours, theirs, gap.old, gap.new)
+
+
+def _plainly_alike(old: str, new: str) -> bool:
+    return Indel.normalized_similarity(old, new) >= 0.6
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
@@ -126,30 +133,40 @@ def _longest_chain(matches: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     return chain[::-1]
 
 
+class _Path(NamedTuple):
+    score: float
+    link: tuple[int, int, int, int] | None = None
+    """The last one."""
+    before: "_Path | None" = None
+
+
 def _fill(old: Sequence[str], new: Sequence[str], left: int, right: int) -> list[Link]:
     """The best links in a small gap, which starts at these two words."""
-    likeness = [[Indel.normalized_similarity(ours, theirs) for theirs in new] for ours in old]
-    best = {(0, 0): (0.0, 1, 1)}  # the score up to two places, and the words of the last step on each side
-    for i in range(len(old) + 1):
-        for j in range(not i, len(new) + 1):
-            steps = []
-            for a, b in ((1, 0), (0, 1)):
-                if last := best.get((i - a, j - b)):
-                    steps.append((last[0] + (_FIRST_SKIP if last[1] and last[2] else _SKIP), a, b))
-            if i and j:
-                steps.append((best[i - 1, j - 1][0] + 2 * likeness[i - 1][j - 1] + _LINK, 1, 1))
-                for a, b in _JOINS:
-                    if a <= i and b <= j and (joined := _joined(old[i - a : i], new[j - b : j])):
-                        steps.append((best[i - a, j - b][0] + 2 * joined + _JOIN, a, b))
-            best[i, j] = max(steps)
-    links = []
-    i, j = len(old), len(new)
-    while i and j:
-        _, a, b = best[i, j]
-        if a and b:
-            links.append(Link(left + i - a, left + i, right + j - b, right + j))
-        i, j = i - a, j - b
+    # Up to two places: the best path, and the best one from which a skip costs no further break.
+    best, broken = {(0, 0): _Path(0)}, {(0, 0): _Path(_BREAK)}
+    for i, j in islice(product(range(len(old) + 1), range(len(new) + 1)), 1, None):
+        skipped = max((broken[at] for at in ((i - 1, j), (i, j - 1)) if at in broken), key=_SCORE)
+        paths = [skipped := _Path(skipped.score + _SKIP, *skipped[1:])]
+        for a, b in ((1, 1), *_JOINS):
+            if a <= i and b <= j and (score := _score(old[i - a : i], new[j - b : j])) is not None:
+                before = best[i - a, j - b]
+                paths.append(
+                    _Path(before.score + score, (left + i - a, left + i, right + j - b, right + j), before)
+                )
+        top = best[i, j] = max(paths, key=_SCORE)
+        broken[i, j] = max(skipped, _Path(top.score + _BREAK, *top[1:]), key=_SCORE)
+    links, path = [], best[len(old), len(new)]
+    while path.link and path.before:
+        links.append(Link(*path.link))
+        path = path.before
     return links[::-1]
+
+
+def _score(old: Sequence[str], new: Sequence[str]) -> float | None:
+    if len(old) == len(new):
+        return 2 * Indel.normalized_similarity(old[0], new[0]) + _LINK
+    likeness = _joined(old, new)
+    return 2 * likeness + _JOIN if likeness else None
 
 
 def _joined(old: Sequence[str], new: Sequence[str]) -> float:
