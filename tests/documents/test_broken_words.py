@@ -1,4 +1,6 @@
 import io
+import re
+from html import escape, unescape
 
 import pytest
 from hypothesis import given
@@ -98,3 +100,61 @@ def test_endless_hyphens_are_read_in_bounded_parts(convert, dictionary):
     text, model = ("word " * 30 + "bro-\n") * 5000, dictionary({})
     assert convert(text, "text", model) == text
     assert max(len(text) for batch in model.batches for text in batch) < 3 * LONGEST_PASSAGE
+
+
+def _page(lines):
+    def reading(text):
+        return f"<TextEquiv><Unicode>{text}</Unicode></TextEquiv>"
+
+    own = "".join(f"<TextLine id='vnd'>{reading(line)}</TextLine>\n" for line in lines)
+    return f"<PcGts><Page><TextRegion>{own}</TextRegion></Page></PcGts>"
+
+
+def _alto(lines):
+    own = ("<SP />".join(f'<String  CONTENT="{word}" WC="1"/>' for word in line.split()) for line in lines)
+    return f"<alto><TextBlock><TextLine>{'</TextLine><TextLine>'.join(own)}</TextLine></TextBlock></alto>"
+
+
+FORMATS = {
+    "text": ("text", lambda lines: "".join(f"  {unescape(line)}\r\n" for line in lines)),
+    "tei": ("xml", lambda lines: "<TEI><p>" + "\n <lb n='vnd' />".join(lines) + "</p></TEI>"),
+    "page": ("xml", _page),
+    "alto": ("xml", _alto),
+}
+WHOLE = {
+    "eſtonné": "étonné",
+    "vnd": "und",
+    "Theil": "Teil",
+    "ESTRE": "ÊTRE",
+    "hanno": "anno",
+    "ſoll": "sollte",
+}
+
+
+@st.composite
+def wrapped(draw):
+    """Words, and the lines that they were wrapped into."""
+    forms = st.builds(
+        str.format, st.sampled_from(["{}", "{},", "({})", "{}&"]), st.sampled_from([*WHOLE, "so"])
+    )
+    words = draw(st.lists(forms, min_size=1, max_size=12))
+    hyphen, text = draw(st.sampled_from("-¬⸗=\xad")), ""
+    for word in words:
+        inner = [at for at in range(1, len(word)) if word[at - 1 : at + 1].isalpha()]
+        for at in sorted(draw(st.sets(st.sampled_from(inner), max_size=2)), reverse=True):
+            word = f"{word[:at]}{hyphen}\n{word[at:]}"
+        text += word + draw(st.sampled_from(" \n"))
+    return words, hyphen, escape(text).strip().split("\n")
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@given(wrapped())
+def test_wrapping_changes_no_word_and_nothing_else_changes(convert, dictionary, name, example):
+    (words, hyphen, lines), (format, write) = example, FORMATS[name]
+    model = dictionary(WHOLE)
+    before, after = write(lines), convert(write(lines), format, model)
+    # With letters and markup taken for what they are, the two files are the same.
+    assert re.sub(r"[^\W\d]+", "a", after) == re.sub(r"[^\W\d]+", "a", before)
+    assert re.findall(r"<(?!String)[^>]*>", after) == re.findall(r"<(?!String)[^>]*>", before)
+    text = unescape(re.sub(r'<String  CONTENT="([^"]*)"[^>]*>|<[^>]*>', r" \1", after))
+    assert re.sub(rf"{hyphen}\s+", "", text).split() == model.normalize(words)

@@ -1,3 +1,4 @@
+import io
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -6,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from respell.errors import RespellError
-from respell.text.documents.parts import SKIPPED
+from respell.text.documents.parts import SKIPPED, Options, Part, Source
+from respell.text.documents.xml.reading import read_xml, xml_lines
 from respell.text.pairs import Pair, read_pairs
 
 WORDS = st.sampled_from(
@@ -36,12 +38,24 @@ LEAVES = st.one_of(
     ),
     st.sampled_from(
         [
-            *("<lb/>", "<lb break='no' />", '<pb n="1>2"/>', "<gap/>", "<g/>", "&#x17F;", "&amp;", "&s;"),
+            *(
+                "<lb/>",
+                "<lb break='no' />",
+                '<pb n="1>2"/>',
+                "<gap/>",
+                "<g/>",
+                "<g ref='char:EOLhyphen'/>",
+                "&#x17F;",
+                "&amp;",
+                "&s;",
+            ),
             *("<!-- vnd -->", "<?pi vnd?>", "<![CDATA[vnd <etc ]]>", "<![CDATA[Th]]>", "<![CDATA[]]>"),
         ]
     ),
 )
-NAMES = st.sampled_from(["p", "hi", "hi", "note", "del", "w", "foreign", "x:other", "persName", "app", "l"])
+NAMES = st.sampled_from(
+    ["p", "hi", "hi", "note", "del", "w", "foreign", "x:other", "persName", "app", "l", "rdg", "pc", "c", "g"]
+)
 CONTENT = st.recursive(
     st.lists(LEAVES, max_size=5).map("".join),
     lambda inner: st.lists(
@@ -112,6 +126,24 @@ def test_choices_keep_the_original_and_hold_the_normalization(convert, document)
         ("zu sammen <w>zu</w> <w>sammen</w>", "zusammen <w>zu</w> <w>sammen</w>"),
         ("Ge&#383;chicht &amp; etc", "Geschichte &amp; &lt;&amp;c&gt;"),
         ("<![CDATA[vnd & etc]]>", "<![CDATA[und & ]]>&lt;&amp;c&gt;<![CDATA[]]>"),
+        ('Ge<g ref="char:EOLhyphen"/>ſchicht', 'Ge<g ref="char:EOLhyphen"/>schichte'),
+        ('Th<g ref="char:EOLunhyphen"/>\n<pb/>\neil', 'T<g ref="char:EOLunhyphen"/>\n<pb/>\neil'),
+        ('Th<pc>-</pc><lb break="no"/>eil', 'T<pc>-</pc><lb break="no"/>eil'),
+        ("Th<c>-</c>\n<lb/><figure><p>vnd</p></figure>eil", "T<c>-</c>\n<lb/><figure><p>und</p></figure>eil"),
+        ('Th- "<lb/>" eil Th-\r\n  eil', 'T- "<lb/>" eil T-\r\n  eil'),
+        ("<l>Th-</l>\n<l>eil</l><l>Th</l><l>eil</l>", "<l>T-</l>\n<l>eil</l><l>Th</l><l>eil</l>"),
+        ("Th-<lb/>eil vnd<lb/>seyn", "T-<lb/>eil und<lb/>sein"),
+        ('<w part="I">Th</w><lb/><w part="F">eil</w>', '<w part="I">T</w><lb/><w part="F">eil</w>'),
+        ('so vnd<g ref="char:EOLhyphen"/>', 'so vnd<g ref="char:EOLhyphen"/>'),
+        ("T<hi>h</hi>eil", "T<hi>e</hi>il"),
+        ("<c>T</c><c>h</c><c>e</c><c>i</c><c>l</c>", "<c>T</c><c>h</c><c>e</c><c>i</c><c>l</c>"),
+        ("Ge<g>ſ</g>chicht", "Ge<g>ſ</g>chichte"),
+        ("<expan>Th<am>~</am><ex>eil</ex></expan>", "<expan>T<am>~</am><ex>eil</ex></expan>"),
+        ("Th<metamark>vnd</metamark>eil", "T<metamark>vnd</metamark>eil"),
+        *(
+            (f"vnd <{name}>vnd</{name}>", f"und <{name}>vnd</{name}>")
+            for name in ("idno", "ident", "fs", "interp", "pron", "desc", "index", "wit", "witDetail", "pc")
+        ),
         ("vnd<gap/> vnd", "vnd<gap/> und"),
         (
             "<choice><orig>vnd</orig><reg>vnd</reg></choice>",
@@ -134,6 +166,15 @@ def test_words_are_normalized_across_markup(convert, before, after):
         ("(vnd), so", "(<choice><orig>vnd</orig><reg>und</reg></choice>), so"),
         ("<hi>Th</hi>eil", "<choice><orig><hi>Th</hi>eil</orig><reg>Teil</reg></choice>"),
         ("Ge-<lb/>ſchicht", "<choice><orig>Ge-<lb/>ſchicht</orig><reg>Geschichte</reg></choice>"),
+        ("<c>v</c><c>nd</c>", "<choice><orig><c>v</c><c>nd</c></orig><reg>und</reg></choice>"),
+        ("<m>vnd</m>", "<choice><orig><m>vnd</m></orig><reg>und</reg></choice>"),
+        ("<g>v</g>nd", "<choice><orig><g>v</g>nd</orig><reg>und</reg></choice>"),
+        ("<ex>so vnd</ex>", "<ex>so vnd</ex>"),
+        (
+            "<app><lem>vnd</lem><rdg>x</rdg></app>",
+            "<app><lem><choice><orig>vnd</orig><reg>und</reg></choice></lem><rdg>x</rdg></app>",
+        ),
+        ("<l>Th-</l><l>eil</l>", "<l><choice><orig>Th</orig><reg>T</reg></choice>-</l><l>eil</l>"),
         ("zu sammen", "<choice><orig>zu sammen</orig><reg>zusammen</reg></choice>"),
         ("<hi>so Th</hi>eil", "<hi>so <choice><orig>Th</orig><reg>T</reg></choice></hi>eil"),
     ],
@@ -217,3 +258,69 @@ def test_tei_serves_as_pairs(tmp_path):
     path.write_text("<TEI><p>vnd</p></TEI>")
     with pytest.raises(RespellError, match="no <choice>"):
         read_pairs(path)
+
+
+def source_of(document):
+    return Source(io.BytesIO(document.encode()), "edition.xml")
+
+
+@pytest.mark.parametrize(
+    ("content", "lines"),
+    [
+        ("<choice><reg>a</reg><expan>b</expan><orig>c</orig></choice>", ["c"]),
+        (
+            "<choice><seg>a</seg><seg>b</seg></choice> <choice><abbr>c</abbr><expan>d</expan></choice>",
+            ["a d"],
+        ),
+        ("vor<choice><am>~</am><ex>um</ex></choice>", ["vorum"]),
+        ("at<expan>\n  <am><g/></am>\n  <ex>que</ex>\n</expan> ita", ["atque ita"]),
+        ("a <app><rdg>b</rdg><rdgGrp><lem>c</lem></rdgGrp><wit>W</wit></app> d", ["b", "a c d"]),
+        ("a <app><rdg>b</rdg><rdg>c</rdg><witDetail>W</witDetail></app> d", ["c", "a b d"]),
+        ('Sud-<lb break="no"/>Est, ûnn-a, ûnn-<lb/>a', ["Sud-Est, ûnn-a, ûnn-a"]),
+        ("bella,<lb/>casa<lb/>Roma", ["bella, casa Roma"]),
+        ('<w join="right">he</w>\n<w>’s</w>\n<pc>,</pc>\n<w>so</w>', ["he’s, so"]),
+    ],
+)
+def test_the_text_of_tei(content, lines):
+    assert list(xml_lines(source_of(f"<TEI><p>{content}</p></TEI>"), Options())) == lines
+
+
+@pytest.mark.parametrize(
+    ("content", "source", "target"),
+    [
+        ("<choice><orig>ben</orig><reg>bén</reg><reg>bèn</reg></choice>", "ben", "bén"),
+        ("<choice><orig>vno</orig><expan>vnno</expan><reg>uno</reg></choice>", "vno", "uno"),
+        (
+            '<w norm="ist">iſt</w> <w>da</w> <w reg="frei">fr-<lb/>ey</w><pc>.</pc>',
+            "iſt da frey.",
+            "ist da frei.",
+        ),
+        ('<w join="right">I</w> <w join="left" reg="’ll">le</w>', "Ile", "I’ll"),
+    ],
+)
+def test_pairs_take_one_reading_a_side(tmp_path, content, source, target):
+    (tmp_path / "a.xml").write_text(f"<TEI><p>{content}</p></TEI>")
+    assert read_pairs(tmp_path / "a.xml") == [Pair(source, target, line=1)]
+
+
+def test_declared_languages_are_reported():
+    source = source_of(
+        '<TEI xml:lang="en"><teiHeader>x</teiHeader><text xml:lang="de">'
+        '<p>Er <q xml:lang="la">vt <hi>vita</hi></q><q xml:lang="">so</q></p></text></TEI>'
+    )
+    (part,) = (part for part in read_xml(source, Options()) if isinstance(part, Part))
+    assert source.language == "de"
+    found = [(part.text[span.start : span.end].strip(), span.text) for span in part.languages]
+    assert [each for each in found if each[0]] == [("Er", "de"), ("vt vita", "la")]
+
+
+@pytest.mark.parametrize("root", ["trpDocMetadata", "mets", 'record xmlns="http://www.loc.gov/MARC21/slim"'])
+def test_catalogues_are_copied(convert, root):
+    document = f"<{root}><title>vnd</title></{root.split()[0]}>"
+    assert convert(document, "xml", choice=True) == document
+
+
+@pytest.mark.parametrize("root", ["PcGts", "alto", "html"])
+def test_only_tei_takes_choices(convert, root):
+    with pytest.raises(RespellError, match="leave out --choice"):
+        convert(f"<{root}/>", "xml", choice=True)

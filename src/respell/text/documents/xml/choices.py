@@ -39,6 +39,10 @@ def write_choices(
         return all(runs)
 
     for core in _changed_words(shown, analysis, starts, whole):
+        if len(core) == 1 and shown[core[0]].parent.name not in NO_CHOICE:  # most words
+            if whole[core[0]] != shown[core[0]].text:
+                _wrap([shown[core[0]]], whole[core[0]])
+            continue
         real = [at for at in core if shown[at].raw]
         free = [at for at in real if not shown[at].parent.fixed]
         if free != real or not wrap([core], whole):

@@ -74,7 +74,7 @@ class _Parser:
         self.expat = parser = expat.ParserCreate("utf-8")
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
-        parser.CharacterDataHandler = lambda text: self._note(self.text_kind, text)
+        parser.CharacterDataHandler = self._text
         parser.StartCdataSectionHandler = partial(self._section, "cdata")
         parser.EndCdataSectionHandler = partial(self._section, "text")
         parser.EntityDeclHandler = self._declare
@@ -84,6 +84,14 @@ class _Parser:
         self.found.append(
             (self.expat.CurrentByteIndex, kind, self.expat.CurrentLineNumber, value, attributes)
         )
+
+    def _text(self, text: str) -> None:
+        """A line end and the indentation after it are one event."""
+        start, kind, line, value, attributes = self.found[-1]
+        if value == "\n" and not text.strip(" \t"):
+            self.found[-1] = (start, kind, line, value + text, attributes)
+        else:
+            self._note(self.text_kind, text)
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         self.depth += 1

@@ -92,12 +92,17 @@ class PassageReader:
                 yield from self.done
                 self.done.clear()
         self._close()
+        self._pass_on()
         yield from self.done
+
+    def _pass_on(self) -> None:
+        """Hand out markup that holds no text."""
+        self.done.append(Passage(0, "", self.pieces, [], [], False, (0, 0)))
+        self.pieces = []
 
     def _limit(self, line: int) -> None:
         if len(self.flows) == 1 and not self.flows[0].shown:
-            self.done.append(Passage(line, "", self.pieces, [], [], False, (0, 0)))
-            self.pieces = []
+            self._pass_on()
         if len(self.pieces) > MAX_PIECES or self.flows[-1].length > MAX_LINE:
             raise RespellError(
                 f"{self.source.name}, line {line}: a passage is longer than the limit of "
@@ -106,12 +111,15 @@ class PassageReader:
 
     def _close(self) -> None:
         flow = self.flows[-1]
+        if not flow.shown:  # what stands in it goes out with the next passage
+            self.flows[-1] = Flow(flow.start, self.count)
+            return
         around = self.pieces[flow.start :]
         pieces: list[Piece] = []
         if len(self.flows) == 1:
             pieces, self.pieces = around, []
         self.flows[-1] = Flow(len(self.pieces), self.count)
-        shown = flow.finish(self.habits) if flow.shown else []
+        shown = flow.finish(self.habits)
         text, events = "".join(piece.text for piece in shown), (flow.first, self.count)
         self.done.append(Passage(flow.line, text, pieces, around, shown, flow.regularized, events))
 
@@ -227,7 +235,7 @@ class PassageReader:
 
     def _space(self, piece: Piece, ends_line: bool) -> None:
         element, flow = piece.parent, self.flows[-1]
-        indents = element.name == "expan" and not element.mixed and (ends_line or self.previous.value == "\n")
+        indents = element.name == "expan" and not element.mixed and ends_line
         if flow.shown and not (indents or element.name in elements.WRAPPERS):
             flow.part_words(element, piece)
             if ends_line and not flow.after_token:

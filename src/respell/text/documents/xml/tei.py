@@ -59,6 +59,8 @@ def _fixed(passage: Passage) -> list[Span]:
 
 
 def _languages(passage: Passage) -> list[Span]:
+    if len(languages := {piece.parent.language for piece in passage.shown}) == 1:
+        return [Span(0, len(passage.text), language) for language in languages if language]
     spans, start = [], 0
     for language, pieces in groupby(passage.shown, lambda piece: piece.parent.language):
         end = start + sum(len(piece.text) for piece in pieces)
@@ -72,45 +74,60 @@ def _render(passage: Passage, choice: bool, encoding: str, analysis: Analysis) -
     if analysis.source != analysis.target:
         starts = _starts(passage)
         edits = character_edits(analysis, starts)
-        whole = ["".join(edits[start:end]) for start, end in pairwise(starts)] if choice else []
-        spelled = _fit(passage, starts, edits)
+        whole = _cut(edits, starts)
+        spelled = _cut(edits, starts) if _keep_line_ends(passage, starts, edits) else whole
+        if not all(spelled) and _fill_elements(passage, starts, edits, spelled):
+            spelled = _cut(edits, starts)
         if choice:
             write_choices(passage, analysis, starts, whole, spelled)
         else:
             for piece, text in zip(passage.shown, spelled, strict=True):
-                if piece.raw and text != piece.text:
+                if text != piece.text and piece.raw:
                     piece.raw = written(piece.kind, text, encoding)
     return join(passage.pieces)
 
 
-def _fit(passage: Passage, starts: list[int], edits: list[str]) -> list[str]:
-    """What each piece becomes, so that line ends stay where they are and no element is emptied."""
-    spans = list(pairwise(starts))
-    unwritten = [(piece, span) for piece, span in zip(passage.shown, spans, strict=True) if not piece.raw]
-    keep_spaces(passage.text, edits, (span[0] for piece, span in unwritten if piece.text == " "))
-    breaks = [Break(*span, piece.kind == "hyphen") for piece, span in unwritten if piece.kind != "other"]
+def _cut(edits: list[str], starts: list[int]) -> list[str]:
+    return ["".join(edits[start:end]) for start, end in pairwise(starts)]
+
+
+def _keep_line_ends(passage: Passage, starts: list[int], edits: list[str]) -> bool:
+    """Make the edits fit the line ends, which stay where they are. Tells whether there are any."""
+    unwritten = [(piece, index) for index, piece in enumerate(passage.shown) if not piece.raw]
+    keep_spaces(passage.text, edits, (starts[index] for piece, index in unwritten if piece.text == " "))
+    breaks = [
+        Break(starts[index], starts[index + 1], piece.kind == "hyphen")
+        for piece, index in unwritten
+        if piece.kind != "other"
+    ]
     restore_breaks(passage.text, edits, breaks)
-    spelled = ["".join(edits[start:end]) for start, end in spans]
-    filled = {piece.parent for piece, text in zip(passage.shown, spelled, strict=True) if piece.raw and text}
-    lost = [index for index, piece in enumerate(passage.shown) if piece.raw and piece.parent not in filled]
-    for index in lost:
-        if passage.shown[index].parent not in filled and not _borrow(passage.shown, spans, edits, index):
-            undo_word(passage.text, edits, *spans[index])
-        filled.add(passage.shown[index].parent)
-    return ["".join(edits[start:end]) for start, end in spans] if lost else spelled
+    return bool(unwritten)
 
 
-def _borrow(shown: list[Piece], spans: list[tuple[int, int]], edits: list[str], index: int) -> bool:
+def _fill_elements(passage: Passage, starts: list[int], edits: list[str], spelled: list[str]) -> bool:
+    """An element that would be emptied takes a letter, or else its word stays. Tells whether any would be."""
+    shown = passage.shown
+    filled = {piece.parent for piece, text in zip(shown, spelled, strict=True) if text and piece.raw}
+    lost = {piece.parent: at for at, piece in enumerate(shown) if piece.raw and piece.parent not in filled}
+    for index in lost.values():
+        if not _borrow(shown, starts, edits, index):
+            undo_word(passage.text, edits, starts[index], starts[index + 1])
+    return bool(lost)
+
+
+def _borrow(shown: list[Piece], starts: list[int], edits: list[str], index: int) -> bool:
     """Give an emptied piece a letter from a neighbour in its word that has more."""
+    if any(edits[starts[index] : starts[index + 1]]):  # its word was given back already
+        return True
     for other in (index + 1, index - 1):
         if not 0 <= other < len(shown) or shown[other].parent.fixed or not shown[other].raw:
             continue
-        places = [place for place in range(*spans[other]) if edits[place]]
+        places = [place for place in range(starts[other], starts[other + 1]) if edits[place]]
         text = "".join(edits[place] for place in places)
         if other > index and len(text) > 1 and text[:2].isalpha():
-            edits[spans[index][0]], edits[places[0]] = text[0], edits[places[0]][1:]
+            edits[starts[index]], edits[places[0]] = text[0], edits[places[0]][1:]
             return True
         if other < index and len(text) > 1 and text[-2:].isalpha():
-            edits[spans[index][0]], edits[places[-1]] = text[-1], edits[places[-1]][:-1]
+            edits[starts[index]], edits[places[-1]] = text[-1], edits[places[-1]][:-1]
             return True
     return False
