@@ -49,6 +49,11 @@ def test_a_word_without_a_count_stays_in_the_list(tmp_path):
     assert read_monolingual(saved(tmp_path, "haue 12\ncitie\nvnto 3\n")) == ["haue", "citie", "vnto"]
 
 
+def test_a_prefix_is_not_joined_to_the_next_entry(tmp_path):
+    assert read_monolingual(saved(tmp_path, "word\nanti-\nbook\n")) == ["anti-", "book"]
+    assert read_monolingual(saved(tmp_path, "anti-\nbook\n")) == ["anti-", "book"]
+
+
 def test_numbered_verses_are_no_word_list(tmp_path):
     lines = ["1 In the beginning", "2 And the earth"]
     assert read_monolingual(saved(tmp_path, "\n".join(lines))) == lines

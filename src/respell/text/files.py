@@ -69,7 +69,8 @@ def _decoded(stream: IO[bytes], name: object, encoding: str) -> Iterator[IO[str]
                 text.detach()
 
 
-def _checked(text: str) -> str:
+def well_decoded(text: str) -> str:
+    """The text, unless it shows the wrong encoding. For use inside `decoding`."""
     if "\0" in text and _MISREAD.search(text):
         raise UnicodeError
     return text
@@ -79,7 +80,7 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
     """A whole file, with its line ends as they are and without a byte order mark."""
     require_size(path, path.stat().st_size)
     with path.open("rb") as stream, _decoded(stream, path, encoding) as text:
-        return _checked(text.read()).removeprefix("\ufeff")
+        return well_decoded(text.read()).removeprefix("\ufeff")
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
@@ -94,7 +95,7 @@ def stream_lines(stream: IO[bytes], name: object, encoding: str = "utf-8") -> It
         for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 2), ""), 1):
             if len(line) > MAX_LINE and len(line.rstrip("\r\n")) > MAX_LINE:
                 raise RespellError(f"{name}, line {number}: longer than the limit of {MAX_LINE:,} characters")
-            yield _checked(line)
+            yield well_decoded(line)
 
 
 @contextmanager

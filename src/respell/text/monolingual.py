@@ -8,10 +8,12 @@ from respell.errors import require
 from respell.text.corpus import corpus_files, read_document
 from respell.text.delimited import NUMBER
 from respell.text.documents.formats import EXTENSIONS
+from respell.text.files import read_lines, stream_lines
 from respell.text.grids import COUNTED
 from respell.text.tables import WORD_LIST, fold, read_table
 from respell.text.workbooks import is_workbook
 
+_WORD = re.compile(r"[^\s<{]{1,40}")
 _DELIMITED = re.compile(r"[^\t]+\t\d+(?:\t.*)?|\S+?[,;] ?\d+(?:[,;]\S*)?| *\d+(?:\t|[,;] ?)\S+")
 
 
@@ -26,20 +28,25 @@ def read_monolingual(path: Path, encoding: str = "utf-8") -> list[str]:
 
 def _listed_words(path: Path, encoding: str) -> list[str] | None:
     """The first column, if the file is a table or looks like a word list; None for running text."""
-    format = "csv" if is_workbook(path) else EXTENSIONS.get(path.suffix.lower(), "text")
-    if path.suffix.lower() == ".docx":
+    suffix = path.suffix.lower()
+    format = "csv" if is_workbook(path) else EXTENSIONS.get(suffix, "text")
+    if format == "csv":
+        return _first_column(path, encoding)
+    if format != "text" or suffix == ".docx":
         return None
-    if format == "text":
-        head = [line for line in islice(read_document(path, encoding), 100) if line.strip()]
-        counted = [
-            line for line in head if any(form.fullmatch(line.rstrip()) for form in (_DELIMITED, *COUNTED))
-        ]
-        if 2 * len(counted) <= len(head):
-            if len(head) > 1 and fold(head[0]) in ("token", "word"):
-                return [line for line in read_document(path, encoding) if line.strip()][1:]
-            return None
-    elif format != "csv":
-        return None
+    with path.open("rb") as stream:
+        lines = (line.removeprefix("\ufeff").rstrip() for line in stream_lines(stream, path, encoding))
+        head = list(islice(filter(None, lines), 100))
+    if 2 * sum(any(form.fullmatch(line) for form in (_DELIMITED, *COUNTED)) for line in head) > len(head):
+        return _first_column(path, encoding)
+    header = len(head) > 1 and fold(head[0]) in ("token", "word")
+    if header or 2 * sum(bool(_WORD.fullmatch(line)) for line in head) > len(head):
+        # Read as running text, an entry such as `anti-` would be joined to the next.
+        return [line for line in read_lines(path, encoding) if line.strip()][header:]
+    return None
+
+
+def _first_column(path: Path, encoding: str) -> list[str]:
     word, *others = WORD_LIST
     rows = read_table(path, [word._replace(aliases=(*word.aliases, "text")), *others], encoding)
     counts = [row.cells[1] for row in rows if row.cells[1]]

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple, cast
 
 from respell.errors import require
 from respell.text.analysis import Analysis
-from respell.text.files import MAX_LINE, _checked, decoding, require_text, stream_lines
+from respell.text.files import MAX_LINE, decoding, require_text, stream_lines, well_decoded
 from respell.text.spans import Span
 
 BOM = "\ufeff"
@@ -95,7 +95,9 @@ class Source:
                 data = cast(io.BufferedIOBase, self.stream).read1(_BURST)
                 if not (count or rest):
                     require_text(data, self.name)
-                lines = io.StringIO(_checked(decoder.decode(data, not data)), newline="").readlines() or [""]
+                lines = io.StringIO(well_decoded(decoder.decode(data, not data)), newline="").readlines() or [
+                    ""
+                ]
                 lines[0] = rest + lines[0]
                 require(
                     len(lines[0].rstrip("\r\n")) <= MAX_LINE,

@@ -13,7 +13,9 @@ import regex
 
 from respell.errors import require
 from respell.text.corpus import corpus_files, read_document
+from respell.text.documents.formats import EXTENSIONS
 from respell.text.documents.wrapping import unwrap
+from respell.text.files import read_lines
 from respell.text.folding import nfc, skeleton
 
 # Scripts without spaces are aligned by character.
@@ -67,6 +69,8 @@ def read_edition(path: Path, encoding: str = "utf-8", column: str | None = None)
     """A file, or the files of a folder in page order."""
     edition = Edition(str(path))
     for file in corpus_files(path):
-        edition.add(str(file), read_document(file, encoding, column))
+        # Plain text is taken as it stands, so that the report has the file's own line numbers.
+        plain = EXTENSIONS.get(file.suffix.lower()) == "text" and not column
+        edition.add(str(file), read_lines(file, encoding) if plain else read_document(file, encoding, column))
     require(edition.words, f"{path}: holds no text")
     return edition
