@@ -1,6 +1,7 @@
 """The `respell` command: pick a subcommand, and turn users' mistakes into one line."""
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -39,6 +40,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         return
     if command not in COMMANDS:
         sys.exit(f"respell: unknown command {command!r}; choose from {', '.join(COMMANDS)}")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # summaries quote text that a console may not encode
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with options_as(OPTION_FORMS.get(command, KEYWORDS)):
             importlib.import_module(f"respell.commands.{command}").main(arguments)
