@@ -155,7 +155,7 @@ def test_proofread(model_run, serve, visit, tmp_path):
 
     tab.find(".source .token", has_text="svn").click()
     tab.shows(".specimen", "svn")
-    alternative = tab.texts(".reading .word")[1]
+    alternative = tab.texts(".candidate .word")[1]
     tab.press("2", "ArrowLeft", "e")
     tab.type("The")
     tab.press("Enter", "ArrowRight", "ArrowRight", "ArrowRight", "e")

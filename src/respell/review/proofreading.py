@@ -79,11 +79,11 @@ def _shown(token: Token) -> Json:
 
 
 def _options(token: Token) -> list[Json]:
-    """The model's readings, then the original and the proofreader's own if they are not among them."""
-    readings = dict([(token.target, token.confidence), *json.loads(token.alternatives)])
+    """The model's candidates, then the original and the proofreader's own if they are not among them."""
+    candidates = dict([(token.target, token.confidence), *json.loads(token.alternatives)])
     for text in (token.source, token.text):
-        if nfc(text) not in map(nfc, readings):
-            readings[text] = None
+        if nfc(text) not in map(nfc, candidates):
+            candidates[text] = None
     return [
         {
             "text": text,
@@ -92,7 +92,7 @@ def _options(token: Token) -> list[Json]:
             "original": nfc(text) == nfc(token.source),
             "current": nfc(text) == nfc(token.text),
         }
-        for text, probability in readings.items()
+        for text, probability in candidates.items()
     ]
 
 

@@ -1,4 +1,4 @@
-"""Texts under proofreading, with the model's readings and the proofreader's decisions, in SQLite."""
+"""Texts under proofreading, with the model's candidates and the proofreader's decisions, in SQLite."""
 
 import json
 import sqlite3
@@ -51,7 +51,7 @@ class Token(NamedTuple):
     target: str
     confidence: float
     alternatives: str
-    """JSON: each other reading with its probability."""
+    """JSON: each other candidate with its probability."""
     chosen: str | None = None
     """What the proofreader made of it."""
 
@@ -98,8 +98,8 @@ class TextStore:
                 if len(tokens) - opened >= (2 * PAGE if position else PAGE):
                     page, opened = page + 1, len(tokens)
                 gap += analysis.source[position : word.source_span[0]]
-                readings = *texts(analysis, word), word.confidence, json.dumps(word.alternatives)
-                tokens.append(Token(len(tokens), page, line, gap, *readings))
+                candidates = *texts(analysis, word), word.confidence, json.dumps(word.alternatives)
+                tokens.append(Token(len(tokens), page, line, gap, *candidates))
                 gap, position = "", word.source_span[1]
             gap += analysis.source[position:]
             line += analysis.source.endswith(("\n", "\r"))

@@ -36,7 +36,7 @@ export async function proofread(root, parameters) {
   };
   const option = (index) => ({
     key: String(index + 1),
-    name: index === 0 && "Pick a reading by its number",
+    name: index === 0 && "Pick a candidate by its number",
     run: () => view.word.options[index] && decide(view.word.options[index].text),
   });
   const downloads = [
@@ -167,10 +167,10 @@ export async function proofread(root, parameters) {
 
   function drawWord() {
     const { source, line, options, decided, alike } = view.word;
-    const reading = ({ marked: pieces, probability, original, current }, index) => {
+    const candidate = ({ marked: pieces, probability, original, current }, index) => {
       const node = button(
         option(index),
-        "button.reading",
+        "button.candidate",
         h("span.grow", {}, spelled(pieces)),
         h(
           "span.note",
@@ -187,7 +187,7 @@ export async function proofread(root, parameters) {
       choices,
       h("div.heading", {}, h("h2", {}, `Line ${figure(line)}`), decided && h("span.done", {}, "✓ checked")),
       h("p.specimen", {}, word(plain(source))),
-      options.map(reading),
+      options.map(candidate),
     );
     const scope =
       alike > 0 &&
