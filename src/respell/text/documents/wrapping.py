@@ -122,7 +122,8 @@ def _wrapped(lines: Sequence[str], width: float) -> Iterator[tuple[int, _Step]]:
         line, following = lines[index].rstrip(), lines[index + 1].lstrip()
         if line and following and max(len(line), len(following)) <= 1.5 * width and not find_hyphen(line):
             room = width - len(line) - len(following.split(maxsplit=1)[0])
-            if room < (0.25 * width if following[0].islower() else 1):
+            verses = line.lstrip()[0].isupper() and following[0].isupper()
+            if room < (0.25 * width if following[0].islower() else 1) and not verses:
                 start = len(lines[index + 1]) - len(following)
                 yield index, (index + 1, Link(len(line), " ", start, False))
 

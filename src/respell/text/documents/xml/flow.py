@@ -76,9 +76,9 @@ class Flow:
     """Line ends that may lie inside a word, each with the index of the piece that holds its place."""
 
     def part_words(self, parent: Element, space: Piece | None = None) -> None:
-        """Only a lone space may be rewritten, as when words are joined."""
+        """Only a lone space within text may be rewritten, as when words are joined."""
         alone = space and space.raw == " " and not (self.space or self.line_end or self.after_token)
-        self.space = space if alone else Piece("", "other", parent)
+        self.space = space if alone and parent.mixed else Piece("", "other", parent)
 
     def break_line(self, breaks: str = "", hyphen: bool = False) -> None:
         earlier = self.line_end or LineEnd()

@@ -107,8 +107,10 @@ def _keep_line_ends(passage: Passage, starts: list[int], edits: list[str]) -> bo
 def _fill_elements(passage: Passage, starts: list[int], edits: list[str], spelled: list[str]) -> bool:
     """An element that would be emptied takes a letter, or else its word stays. Tells whether any would be."""
     shown = passage.shown
-    filled = {piece.parent for piece, text in zip(shown, spelled, strict=True) if text and piece.raw}
-    lost = {piece.parent: at for at, piece in enumerate(shown) if piece.raw and piece.parent not in filled}
+    filled = {piece.parent for piece, text in zip(shown, spelled, strict=True) if text.strip() and piece.raw}
+    lost = {
+        piece.parent: at for at, piece in enumerate(shown) if piece.raw.strip() and piece.parent not in filled
+    }
     for index in lost.values():
         if not _borrow(shown, starts, edits, index):
             undo_word(passage.text, edits, starts[index], starts[index + 1])
