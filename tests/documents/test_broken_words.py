@@ -75,6 +75,13 @@ def test_wrapped_prose_is_read_as_it_was_written(convert, dictionary):
     assert read == ["Sie kamen also am Abend zu sammen vnd sprachen miteinander.", lines[-1]]
 
 
+def test_words_are_joined_beside_a_line_end(convert, dictionary):
+    text = "Sie kamen am Abend zu sammen\nzu sammen vnd sprachen mitein-\nander."
+    expected = text.replace("zu sammen", "zusammen").replace("vnd", "und")
+    assert convert(text, "text", dictionary(SPELLINGS)) == expected
+    assert convert(f"<p>{text}</p>", "xml", dictionary(SPELLINGS)) == f"<p>{expected}</p>"
+
+
 def test_lines_without_broken_words_are_read_alone(convert, dictionary):
     lines = ["Sie kamen also am Abend zu", "sammen vnd sprachen lange -", "", "  vnd so fort "]
     model = dictionary()

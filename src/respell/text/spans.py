@@ -39,7 +39,7 @@ def _edits(source: str, target: str) -> list[str]:
 def character_edits(analysis: Analysis, cuts: Iterable[int] | None = None) -> list[str]:
     """What each character of the source became. The results join to the target.
 
-    Given the places where the result will be cut, a word with no cut inside goes to its first character whole.
+    Given the places where the result will be cut, a single word with no cut inside goes whole to its start.
     """
     edits = list(analysis.source)
     if analysis.source == analysis.target:
@@ -49,7 +49,7 @@ def character_edits(analysis: Analysis, cuts: Iterable[int] | None = None) -> li
         source, target = texts(analysis, word)
         if source != target:
             start, end = word.source_span
-            whole = marks is not None and marks.isdisjoint(range(start + 1, end))
+            whole = marks is not None and " " not in source and marks.isdisjoint(range(start + 1, end))
             edits[start:end] = [target, *[""] * (len(source) - 1)] if whole else _edits(source, target)
     return edits
 
