@@ -1,6 +1,7 @@
 import functools
 import hashlib
 import itertools
+import textwrap
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -152,7 +153,26 @@ def test_monolingual_text_loses_held_out_lines_but_not_their_words(line, allowed
         "parolla",
         "天地玄黃宇宙洪荒日月盈昃辰宿列張寒來暑往秋收冬藏閏餘",
     ]
-    assert HeldOut([Pair(text, text) for text in held]).allows(line) == allowed
+    assert HeldOut([Pair(text, text) for text in held]).filter([line]) == [line] * allowed
+
+
+QUOTED = "the merchant gave us a very good price for the wool that we had brought from the north country"
+
+
+@given(st.integers(5, 60), st.integers(1, 60))
+def test_held_out_text_is_found_however_both_sides_are_wrapped(mono_width, test_width):
+    held = [Pair(line, line) for line in textwrap.wrap(QUOTED, test_width, break_long_words=False)]
+    before, after = "a line that stands before it", "and one that follows"
+    mono = [before, *textwrap.wrap(QUOTED, mono_width), after]
+    assert HeldOut(held).filter(mono) == [before, after]
+
+
+def test_a_word_list_keeps_the_words_of_a_test_list():
+    words = sorted(
+        {*QUOTED.split(), *["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]}
+    )
+    assert HeldOut([Pair(word, word) for word in words]).filter(words) == words
+    assert HeldOut([Pair(word, word) for word in QUOTED.split()]).filter(words) == words
 
 
 def test_empty_sides_and_a_file_used_twice_are_reported(tmp_path):
