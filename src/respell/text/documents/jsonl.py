@@ -10,6 +10,7 @@ from respell.errors import RespellError, require
 from respell.text.analysis import Analysis
 from respell.text.documents.parts import TEXT_COLUMN, Options, Part, Parts, Source
 from respell.text.documents.tokens import Token, sentence
+from respell.text.options import option
 from respell.text.tables import fold
 
 PATIENCE = 1000
@@ -65,7 +66,9 @@ def read_jsonl(source: Source, options: Options) -> Parts:
         found, records = found or key in record, records + 1
         if not found:
             names = ", ".join(map(repr, list(record)[:12]))
-            missing = f"{source.name}: no field {key!r}; found {names}; choose one with the column option"
+            missing = (
+                f"{source.name}: no field {key!r}; found {names}; choose with {option('column', 'NAME')}"
+            )
             require(records < PATIENCE, missing)
         value = record.get(key)
         write = partial(_write, line, key, value, options.into)

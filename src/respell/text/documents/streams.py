@@ -15,6 +15,7 @@ from respell.text.documents.parts import Source
 from respell.text.documents.replacement import signature
 from respell.text.documents.transaction import Transaction
 from respell.text.files import require_size
+from respell.text.options import option
 
 PATIENCE = 0.05
 """Seconds that text may wait for more input, to fill a batch."""
@@ -92,7 +93,7 @@ class Output:
         except UnicodeEncodeError as error:
             raise RespellError(
                 f"the result holds {error.object[error.start]!r}, which {encoding} cannot write; "
-                "choose utf-8 with the output encoding option"
+                f"add {option('output-encoding', 'utf-8')}"
             ) from error
         self._stream.flush()
         self.ends_line = text[-1] in "\r\n"
