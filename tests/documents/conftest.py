@@ -29,6 +29,8 @@ SPELLINGS = {
 class Dictionary:
     """A normalizer that looks up whole words. It is unsure of `seyn`."""
 
+    foreign_words = 0
+
     def __init__(self, spellings=SPELLINGS, rules=None):
         self.spellings, self.rules = spellings, rules or Rules()
         self.known = re.compile(r"\b(?:" + "|".join([*spellings, "(?!)"]) + r")\b")

@@ -18,6 +18,8 @@ import respell
 from respell.commands.main import main
 
 class Shout:
+    foreign_words = 0
+
     def normalize(self, lines):
         return [line.upper() for line in lines]
 

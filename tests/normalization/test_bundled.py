@@ -9,7 +9,12 @@ from respell.normalization.storage import BUNDLED
 
 
 def test_the_bundled_model_is_small_and_holds_no_text():
-    assert {path.name for path in BUNDLED.iterdir()} == {"README.md", "config.json", "weights.safetensors"}
+    assert {path.name for path in BUNDLED.iterdir()} == {
+        "README.md",
+        "config.json",
+        "languages.safetensors",
+        "weights.safetensors",
+    }
     assert sum(path.stat().st_size for path in BUNDLED.iterdir()) <= 10_000_000
 
 

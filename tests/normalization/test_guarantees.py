@@ -84,7 +84,7 @@ def test_mistakes_in_python_get_a_clear_error(call, message):
 
 
 def test_unknown_characters_pass_through(any_model):
-    line = "o l'é ☧ ꝑ Zena ſ ĳ ½ <s> ▁ \ufffd q\u0303 1876"
+    line = "o l'é ☧ ꝑ Zena ŋ ½ <s> ▁ \ufffd q\u0303 1876"
     (result,) = any_model.normalize([line])
     assert re.findall(r"[^a-z .]", result) == re.findall(r"[^a-z .]", line)
 

@@ -27,7 +27,7 @@ def test_cached_beam_search_scores_as_the_whole_decoder_does(aids):
     settings = TransformerSettings(
         width=16, feed_forward=16, label_smoothing=0.0, in_order=aids, copy_gate=aids, beam=3, max_length=8
     )
-    model = Transformer(settings, Profile("abc", True, 2), {"tokens": list("abc"), "merges": []}).eval()
+    model = Transformer(settings, Profile("abc", True), {"tokens": list("abc"), "merges": []}).eval()
     sources = [[3, 4, 5, END], [5, END], [4, 4, END]]
     source = pad(sources, 4)
     with torch.inference_mode():

@@ -70,6 +70,8 @@ def parser() -> argparse.ArgumentParser:
     add("--rules-encoding", default="utf-8", metavar="NAME", help="of those two files (default: utf-8)")
     add("--protect", action="append", default=[], metavar="REGEX", help="spans that pass through")
     add("--no-addresses", action="store_true", help="normalize URLs and e-mail addresses too")
+    add("--all-languages", action="store_true", help="normalize text in other languages too")
+    add("--language", **names, help="XML: codes of xml:lang that stand for the model's language")
     add(
         "--min-confidence",
         type=float,
@@ -88,6 +90,7 @@ def _rules(arguments: argparse.Namespace) -> Rules:
         patterns=arguments.protect,
         addresses=not arguments.no_addresses,
         threshold=arguments.min_confidence,
+        keep_foreign=not arguments.all_languages,
     )
 
 
@@ -104,6 +107,7 @@ def _options(arguments: argparse.Namespace) -> Options:
         into=arguments.into,
         skip=frozenset(name for name in (*SKIPPED, *arguments.skip) if name.lower() not in included),
         choice=arguments.choice,
+        languages=frozenset(arguments.language),
     )
 
 
@@ -166,4 +170,8 @@ def main(argv: Sequence[str]) -> None:
     with _progress(jobs, arguments.quiet) as advance:
         normalize_documents(
             normalizer, jobs, options, sys.stdout.buffer if printed else arguments.alignment, advance
+        )
+    if (count := normalizer.foreign_words) and not arguments.quiet:
+        _note(
+            f"left {count:,} word{'s' * (count > 1)} in other languages unchanged; --all-languages normalizes them"
         )

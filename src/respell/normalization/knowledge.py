@@ -13,17 +13,17 @@ from respell.normalization.ngrams import LINE_BREAK, NgramModel
 from respell.text.align import align_characters, word_pieces
 from respell.text.case import carry_case
 from respell.text.folding import plain, skeleton
+from respell.text.marks import ROMAN_NUMERAL
 from respell.text.pairs import Pair
 
 LONGEST_WORD = 30
 Entry = TypeVar("Entry")
 _WORD = re.compile(r"[^\s!-,./:-@\[-`{-~«»‐-‧\ufffd]+")
-_NUMERAL = re.compile(r"m{0,4}(c[md]|d?c{0,4})(x[cl]|l?x{0,4})(i[xv]|v?i{0,4}j?)")
 
 
 def is_roman_numeral(text: str) -> bool:
     """One letter more or less makes another number, not another spelling."""
-    return all(map(_NUMERAL.fullmatch, lexicon_words(text)))
+    return all(map(ROMAN_NUMERAL.fullmatch, lexicon_words(text)))
 
 
 def lexicon_words(text: str) -> list[str]:
@@ -32,11 +32,11 @@ def lexicon_words(text: str) -> list[str]:
 
 
 class Words(Generic[Entry]):
-    """Words with what is known of each, and an n-gram model."""
+    """Words with what is known of each, and an n-gram model. Neither keeps the order of the text."""
 
     def __init__(self, ngrams: NgramModel, words: dict[str, Entry]) -> None:
         self.ngrams = ngrams
-        self.words = words
+        self.words = dict(sorted(words.items()))
 
     @cached_property
     def _by_skeleton(self) -> dict[str, list[str]]:
@@ -56,6 +56,14 @@ class Corpus(Words[int]):
     @classmethod
     def learn(cls, lines: Sequence[str]) -> "Corpus":
         return cls(NgramModel.train(lines), Counter(word for line in lines for word in lexicon_words(line)))
+
+    def without(self, lines: Sequence[str]) -> "Corpus":
+        """Nearly the corpus that the text would have given without any of these lines that it had."""
+        quoted = [line for line in dict.fromkeys(lines) if self.ngrams.has_seen(line)]
+        if not quoted:
+            return self
+        words = Counter(self.words) - Counter(word for line in quoted for word in lexicon_words(line))
+        return Corpus(self.ngrams.without(quoted), words)
 
     def frequency(self, words: Sequence[str]) -> int:
         """How often the rarest of the words occurs."""
@@ -104,8 +112,8 @@ class Memory(Words[dict[str, int]]):
             *pieces, last = word_pieces(source, target)
             for word, piece in zip(source.split(" "), [*pieces, last + " "], strict=True):
                 words[word][piece] += count
-        known = {**inherited, **words}
-        edits = [_edits(word, piece) for word, spellings in known.items() for piece in spellings]
+        known = {**inherited, **{word: dict(sorted(own.items())) for word, own in words.items()}}
+        edits = [_edits(word, piece) for word, spellings in sorted(known.items()) for piece in spellings]
         return cls(NgramModel.train(edits), known)
 
     def _akin(self, word: str) -> list[str]:

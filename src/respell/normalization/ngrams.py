@@ -9,6 +9,7 @@ from respell.text.folding import plain
 
 ORDER = 8
 LINE_BREAK = " \n "  # so a word at either end of a line has a space beside it, like any other
+RARE_CONTEXT = np.log(0.45)  # a context that leaves this much to the shorter one was seen about once
 
 
 class Level(NamedTuple):
@@ -17,6 +18,11 @@ class Level(NamedTuple):
     keys: np.ndarray  # sorted hashes
     scores: np.ndarray  # log-probability of the last character after the others
     backoffs: np.ndarray  # log-weight of the shorter context, when this n-gram is the context
+
+    def find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each hash would stand, and whether it does."""
+        slots = np.searchsorted(self.keys, hashes).clip(max=len(self.keys) - 1)
+        return slots, self.keys[slots] == hashes
 
 
 def _hashes(text: str) -> Iterator[np.ndarray]:
@@ -65,6 +71,26 @@ class NgramModel:
             )
         return cls(levels)
 
+    def has_seen(self, line: str) -> bool:
+        """Whether the text held this line, to judge by its longest n-grams. A line break inside it loses a few."""
+        *_, hashes = _hashes(line)
+        _, found = self.levels[-1].find(hashes[ORDER - 1 :])
+        spared = min(ORDER * (1 + len(line) // 50), 0.3 * len(found))
+        return len(found) >= 2 * ORDER and len(found) - found.sum() <= spared
+
+    def without(self, lines: Sequence[str]) -> "NgramModel":
+        """Forget the n-grams that these lines alone may have brought: those whose context is rare."""
+        levels = [Level(level.keys, level.scores, level.backoffs.copy()) for level in self.levels]
+        found = list(map(Level.find, levels, _hashes("".join(line + LINE_BREAK for line in lines))))
+        for order in reversed(range(3, ORDER)):
+            (slots, known), (contexts, _) = found[order], found[order - 1]
+            contexts = np.roll(contexts, 1)
+            rare = known & (self.levels[order - 1].backoffs[contexts] > RARE_CONTEXT)
+            levels[order - 1].backoffs[contexts[rare]] = 0
+            if len(np.unique(slots[rare])) < len(levels[order].keys):
+                levels[order] = Level(*(np.delete(array, slots[rare]) for array in levels[order]))
+        return NgramModel(levels)
+
     def score(self, contexts: Sequence[str], texts: Sequence[str]) -> np.ndarray:
         """The log-probability of each text after its context."""
         joined = "".join(f"\0{context}{text}" for context, text in zip(contexts, texts, strict=True))
@@ -73,8 +99,8 @@ class NgramModel:
         backoffs = np.zeros(len(joined))
         for level, hashes in zip(self.levels, _hashes(joined), strict=True):
             wanted, inverse = np.unique(hashes[active], return_inverse=True)
-            slots = np.searchsorted(level.keys, wanted).clip(max=len(level.keys) - 1)
-            found = (level.keys[slots] == wanted)[inverse]
+            slots, found = level.find(wanted)
+            found = found[inverse]
             active, slots = active[found], slots[inverse[found]]
             scores += np.roll(backoffs, 1)
             scores[active] = level.scores[slots]

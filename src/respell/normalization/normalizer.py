@@ -6,24 +6,26 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import torch
 
 from respell.errors import RespellError, require
+from respell.normalization.guards import PLACEHOLDER
 from respell.normalization.models.base import Model, Reading, Request, Spelling
-from respell.normalization.profile import PLACEHOLDER
 from respell.normalization.reranker import Reranker
 from respell.text.align import spaced_words
-from respell.text.analysis import Alternative, Analysis, Word
-from respell.text.folding import nfc
+from respell.text.analysis import Alternative, Analysis, Spans, Word
+from respell.text.folding import composed
+from respell.text.languages import Language, foreign_spans, is_among
 from respell.text.rules import Rules
-from respell.text.segments import cut, cut_words
 
 CHUNK_CHARACTERS = 200_000
 ALTERNATIVES = 4
 LONG_SHOT = 4.0  # in log-probability behind a refused reading
 _RUN = re.compile(r"\S+(?: \S+)*")
+_WORD = re.compile(r"\S+")
 
 
 class Run(NamedTuple):
@@ -31,22 +33,32 @@ class Run(NamedTuple):
 
     span: tuple[int, int]
     segments: list[tuple[str, str]]
-    """What the model reads, each with the space or nothing that follows it."""
+    """What the model reads, each with the space or nothing that follows it. Empty in another language."""
     hidden: list[str]
     """What the placeholders stand for."""
 
 
 class Normalizer:
-    """Normalizes lines of text with a model and, if it has one, a reranker."""
+    """Normalizes lines of text with a model and, if it has one, a reranker.
+
+    Passages in none of its `languages` stay as they are, and `foreign_words` counts their words.
+    """
 
     def __init__(
-        self, model: Model, reranker: Reranker | None = None, rules: Rules | None = None, greedy: bool = False
+        self,
+        model: Model,
+        reranker: Reranker | None = None,
+        rules: Rules | None = None,
+        greedy: bool = False,
+        languages: Sequence[Language] = (),
     ) -> None:
         require(rules is None or isinstance(rules, Rules), "rules must be a respell.text.rules.Rules")
         self.model = model
         self.reranker = reranker
         self.rules = rules or Rules()
         self.greedy = greedy
+        self.languages = languages
+        self.foreign_words = 0
         self._admit = lru_cache(maxsize=100_000)(model.profile.admit)
 
     def normalize(
@@ -67,18 +79,31 @@ class Normalizer:
                 pieces = [
                     "".join(self._best(segment, next(spellings))) + gap for segment, gap in run.segments
                 ]
-                parts += [line[position : run.span[0]], _unmask("".join(pieces), run.hidden)]
-                position = run.span[1]
+                if pieces:
+                    parts += [line[position : run.span[0]], _unmask("".join(pieces), run.hidden)]
+                    position = run.span[1]
             results.append("".join(parts) + line[position:])
         return results
 
-    def analyze(self, lines: Sequence[str]) -> list[Analysis]:
-        """As `normalize`, with each word's spans, confidence and alternatives."""
-        analyses = (self._analysis(*spelled) for spelled in self._spell(lines))
+    def analyze(self, lines: Sequence[str], foreign: Sequence[Spans] = ()) -> list[Analysis]:
+        """As `normalize`, with each word's spans, confidence and alternatives.
+
+        `foreign` may give, for each line, the spans that are known to be in another language.
+        """
+        analyses = (self._analysis(*spelled) for spelled in self._spell(lines, declared=foreign))
         return [self.rules.apply(each) if self.rules.affects(each.source) else each for each in analyses]
 
+    def reads(self, code: str, sample: str, is_main: bool) -> bool:
+        """Whether to normalize what a document declares to be in this language, given some of that text."""
+        return not self.rules.keep_foreign or is_among(code, sample, is_main, self.languages)
+
     def _spell(
-        self, lines: Sequence[str], tag: str | None = None, temperature: float = 0.0, seed: int = 0
+        self,
+        lines: Sequence[str],
+        tag: str | None = None,
+        temperature: float = 0.0,
+        seed: int = 0,
+        declared: Sequence[Spans] = (),
     ) -> Iterator[tuple[str, list[Run], Iterator[Spelling]]]:
         """Yield each line with its runs and the spellings of their segments, working in bounded chunks."""
         require(not isinstance(lines, str), "expected a list of strings, not one string")
@@ -91,39 +116,46 @@ class Normalizer:
             temperature=temperature,
             generator=torch.Generator(self.model.device).manual_seed(seed),
         )
+        languages, known = self.languages if self.rules.keep_foreign else (), iter(declared)
         for chunk in _chunks(lines):
             with _uncollected():
-                runs = [self._runs(line) for line in chunk]
+                foreign = foreign_spans(chunk, languages, list(islice(known, len(chunk))))
+                runs = list(map(self._runs, chunk, foreign))
                 distinct = list({text: None for line in runs for run in line for text, _ in run.segments})
-                spellings = self.model.spell(distinct, request)
+                spellings = self.model.spell(list(map(self.model.profile.readable, distinct)), request)
                 if self.reranker:
                     spellings = self.reranker.rerank(list(map(self.model.profile.fold, distinct)), spellings)
                 found = dict(zip(distinct, spellings, strict=True))
             for line, own in zip(chunk, runs, strict=True):
                 yield line, own, iter([found[segment] for run in own for segment, _ in run.segments])
 
-    def _runs(self, line: str) -> list[Run]:
-        runs = []
-        divide = cut_words if self.model.profile.by_word else cut
-        for match in _RUN.finditer(line):
-            masked, hidden = self.model.profile.mask_input(nfc(match[0]))
-            runs.append(Run(match.span(), list(divide(masked, self.model.settings.max_length)), hidden))
+    def _runs(self, line: str, foreign: Spans) -> list[Run]:
+        profile, limit = self.model.profile, self.model.settings.max_length
+        runs, position = [], 0
+        for start, end in [*foreign, (len(line), len(line))]:
+            for match in _RUN.finditer(line, position, start):
+                masked, hidden = profile.mask_input(composed(match[0]))
+                runs.append(Run(match.span(), list(profile.segments(masked, limit)), hidden))
+            words = [Run(match.span(), [], []) for match in _WORD.finditer(line, start, end)]
+            self.foreign_words += len(words)
+            runs += words
+            position = end
         return runs
 
     def _best(self, segment: str, spelling: Spelling) -> list[str]:
-        shouting = _is_shouting(segment)
+        all_caps = _is_all_caps(segment)
         return [
             word
             if readings[0][0] == word
-            else self._admit(word, readings[0][0], shouting) or self._admitted(word, readings, shouting)[0][0]
+            else self._admit(word, readings[0][0], all_caps) or self._admitted(word, readings, all_caps)[0][0]
             for word, readings in zip(spaced_words(segment), spelling, strict=True)
         ]
 
-    def _admitted(self, word: str, readings: list[Reading], shouting: bool) -> list[Reading]:
+    def _admitted(self, word: str, readings: list[Reading], all_caps: bool) -> list[Reading]:
         """The readings that are safe to give out; the word itself, with no confidence, if no likely one is."""
         pieces: dict[str, float] = {}
         for piece, score in readings:
-            if safe := self._admit(word, piece, shouting):
+            if safe := self._admit(word, piece, all_caps):
                 pieces.setdefault(safe, score)
         if pieces and next(iter(pieces.values())) > readings[0][1] - LONG_SHOT:
             return list(pieces.items())
@@ -136,6 +168,12 @@ class Normalizer:
             start, end = run.span
             parts.append(line[position:start])
             length += start - position
+            position = end
+            if not run.segments:
+                words.append(Word(run.span, (length, length + end - start), 1.0))
+                parts.append(line[start:end])
+                length += end - start
+                continue
             originals, used = iter(line[start:end].split(" ")), 0
             for count, readings in self._groups(run, spellings):
                 size = sum(len(next(originals)) + 1 for _ in range(count)) - 1
@@ -148,7 +186,6 @@ class Normalizer:
                 words.append(Word(*spans, best.probability, tuple(others[:ALTERNATIVES])))
                 parts.append(best.text + " " * (start + size < end))
                 start, length = start + size + 1, length + len(parts[-1])
-            position = end
         return Analysis(line, "".join(parts) + line[position:], tuple(words))
 
     def _groups(self, run: Run, spellings: Iterator[Spelling]) -> Iterator[tuple[int, list[Reading]]]:
@@ -156,11 +193,11 @@ class Normalizer:
         group: list[list[Reading]] = []
         count = 0
         for segment, gap in run.segments:
-            shouting = _is_shouting(segment)
+            all_caps = _is_all_caps(segment)
             for word, readings in zip(spaced_words(segment), next(spellings), strict=True):
                 after = "" if word.endswith(" ") else gap
                 group.append(
-                    [(text + after, score) for text, score in self._admitted(word, readings, shouting)]
+                    [(text + after, score) for text, score in self._admitted(word, readings, all_caps)]
                 )
                 count += (word + after).endswith(" ")
                 if group[-1][0][0].endswith(" "):
@@ -183,7 +220,7 @@ def _uncollected() -> Iterator[None]:
             gc.enable()
 
 
-def _is_shouting(segment: str) -> bool:
+def _is_all_caps(segment: str) -> bool:
     return segment.isupper() and " " in segment
 
 

@@ -190,10 +190,9 @@ class Reranker:
             )
 
         corpora = {name: Corpus(ngrams(name), words[name]) for name in CORPORA if name in words}
-        # Format 1 has fewer weights and no checksums.
-        weights = {name: float(weights.get(name, PRIOR[name])) for name in PRIOR}
+        weights = {name: float(weights[name]) for name in PRIOR}
         reranker = cls(corpora, Memory(ngrams("memory"), words["memory"]), weights)
-        reranker.learned = [int(number) for number in arrays.get("held_out", ())]
+        reranker.learned = [int(number) for number in arrays["held_out"]]
         return reranker
 
 

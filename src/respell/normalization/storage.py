@@ -3,22 +3,27 @@
 import zlib
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from safetensors import SafetensorError
+from safetensors import SafetensorError, numpy
 from safetensors.torch import load, save
 
 from respell.bundled import names_bundled
 from respell.errors import RespellError, require
+from respell.normalization.guards import Guards
 from respell.normalization.models import model_class
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.profile import Profile
 from respell.normalization.reranker import Reranker
 from respell.text.files import atomic, read_json, write_json
+from respell.text.languages import Language
+from respell.text.marks import ENDS_SENTENCE
 from respell.text.rules import Rules
 
-FORMAT = 2
+FORMAT = 3
 BUNDLED = Path(__file__).resolve().parents[1] / "bundled" / "ligurian"
 CONFIG, WEIGHTS, KNOWLEDGE = "config.json", "weights.safetensors", "reranker.safetensors"
+LANGUAGES = "languages.safetensors"
 
 
 def save_model(normalizer: Normalizer, folder: Path) -> None:
@@ -27,8 +32,8 @@ def save_model(normalizer: Normalizer, folder: Path) -> None:
     files = {WEIGHTS: save({name: tensor.half().cpu() for name, tensor in model.state_dict().items()})}
     if reranker:
         files[KNOWLEDGE] = reranker.to_bytes()
-    else:
-        (folder / KNOWLEDGE).unlink(missing_ok=True)
+    if normalizer.languages:
+        files[LANGUAGES] = numpy.save({str(n): each.weights for n, each in enumerate(normalizer.languages)})
     for name, content in files.items():
         with atomic(folder / name) as temporary:
             temporary.write_bytes(content)
@@ -39,6 +44,7 @@ def save_model(normalizer: Normalizer, folder: Path) -> None:
         "profile": asdict(model.profile),
         "vocabulary": model.vocabulary,
         "reranker": reranker and reranker.weights,
+        "languages": [{"code": each.code, "boundary": each.boundary} for each in normalizer.languages],
         "crc32": {name: zlib.crc32(content) for name, content in files.items()},
     }
     write_json(folder / CONFIG, config)
@@ -63,10 +69,17 @@ def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> N
             config["format"] <= FORMAT,
             f"{folder}: the model has format {config['format']}, and this respell reads up to {FORMAT}; upgrade it",
         )
+        if config["format"] == 2:
+            config = _from_format_2(config)
         kind = model_class(config["model"])
-        model = kind(kind.Settings(**config["settings"]), Profile(**config["profile"]), config["vocabulary"])
+        profile = Profile(**config["profile"] | {"guards": Guards(**config["profile"]["guards"])})
+        model = kind(kind.Settings(**config["settings"]), profile, config["vocabulary"])
         model.load_state_dict(load(content(WEIGHTS)))
         reranker = Reranker.from_bytes(content(KNOWLEDGE), config["reranker"]) if config["reranker"] else None
+        weights = numpy.load(content(LANGUAGES)) if config["languages"] else {}
+        languages = [
+            Language(weights[str(number)], **each) for number, each in enumerate(config["languages"])
+        ]
     except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
         cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
         raise RespellError(f"{folder / CONFIG}: damaged, or not a respell model ({cause})") from error
@@ -74,4 +87,18 @@ def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> N
         model.to(device)
     except (RuntimeError, AssertionError) as error:
         raise RespellError(f"cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
-    return Normalizer(model.eval(), reranker, rules)
+    return Normalizer(model.eval(), reranker, rules, languages=languages)
+
+
+def _from_format_2(config: dict[str, Any]) -> dict[str, Any]:
+    """Format 2 has no languages, and knows less of what its data changes. Its models read text as they did."""
+    profile = dict(config["profile"])
+    guards = Guards(
+        max_distance=profile.pop("reach"),
+        loose=ENDS_SENTENCE.sub("", profile.pop("loose")),
+        added="…",
+        symbols=profile.pop("symbols"),
+        homographs=list("cdilmx"),
+        small_numerals=True,
+    )
+    return config | {"profile": profile | {"guards": asdict(guards), "capitals": 2}, "languages": []}

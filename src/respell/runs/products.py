@@ -15,6 +15,7 @@ _TRAINING = (
     "model/config.json",
     "model/weights.safetensors",
     "model/reranker.safetensors",
+    "model/languages.safetensors",
     HISTORY,
     CHECKPOINT,
     "resume.partial",

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+Spans = Sequence[tuple[int, int]]
+"""Stretches of a line, in order and apart."""
+
 
 class Alternative(NamedTuple):
     text: str
@@ -35,4 +38,6 @@ class Analyzer(Protocol):
 
     def normalize(self, lines: Sequence[str]) -> list[str]: ...
 
-    def analyze(self, lines: Sequence[str]) -> list[Analysis]: ...
+    def analyze(self, lines: Sequence[str], foreign: Sequence[Spans] = ()) -> list[Analysis]: ...
+
+    def reads(self, code: str, sample: str, is_main: bool) -> bool: ...

@@ -4,17 +4,17 @@ from respell.text.align import align_characters
 from respell.text.folding import lower
 
 
-def carry_case(source: str, spelled: str, shouting: bool = False) -> str:
+def carry_case(source: str, spelled: str, all_caps: bool = False) -> str:
     """Give the lower-case `spelled` the capitals of `source`.
 
-    `shouting` says that the word stands among words in capitals, where a lone `A` becomes `AH`, not `Ah`.
+    `all_caps` says that the word stands among words in capitals, where a lone `A` becomes `AH`, not `Ah`.
     """
     folded = lower(source)
     if folded == source:
         return spelled
     if folded == spelled:
         return source
-    if source.isupper() and (shouting or sum(map(str.isupper, source)) > 1):
+    if source.isupper() and (all_caps or sum(map(str.isupper, source)) > 1):
         return spelled.upper()
     parts = []
     owed = False  # a capital whose letter was deleted passes to the next letter

@@ -5,6 +5,13 @@ import unicodedata
 from collections.abc import Callable
 
 APOSTROPHES = "’‘ʼ`´′"
+PRINT_FORMS = {
+    **{form: unicodedata.normalize("NFKC", form) for form in "ſẛĳĲﬀﬁﬂﬃﬄﬅﬆևﬓﬔﬕﬖﬗ"},
+    "ꝛ": "r",
+    "Ꝛ": "R",
+}
+"""The long s, the round r and the ligatures, with the plain letters that they stand for."""
+_EXCHANGED = re.compile("([\u0374\u037e\u0387\u1fee\u1fef\u1ffd\u2329\u232a])")
 _DOUBLED = re.compile(r"(.)\1")
 
 
@@ -56,6 +63,13 @@ def skeleton(text: str) -> str:
 
 def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
+
+
+def composed(text: str) -> str:
+    """NFC, but for the punctuation and symbols that it would exchange for others."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return "".join(part if index % 2 else nfc(part) for index, part in enumerate(_EXCHANGED.split(text)))
 
 
 def tidy(text: str) -> str:

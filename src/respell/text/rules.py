@@ -60,7 +60,8 @@ class Rules:
 
     `keep` and `replace` match whole words or phrases, as written, capitalized or in capitals. Matches of
     the regular expressions in `patterns` pass through, and so do URLs and e-mail addresses. A word whose
-    confidence is below `threshold` keeps its original spelling.
+    confidence is below `threshold` keeps its original spelling. With `keep_foreign`, so does text in
+    another language than the model's.
     """
 
     def __init__(
@@ -70,11 +71,13 @@ class Rules:
         patterns: Iterable[str] = (),
         addresses: bool = True,
         threshold: float = 0.0,
+        keep_foreign: bool = True,
     ) -> None:
         require(0 <= threshold <= 1, f"the confidence threshold must be from 0 to 1, not {threshold}")
         require(not isinstance(keep, str) and not isinstance(patterns, str), "keep and patterns take lists")
         self.threshold = threshold
         self.addresses = addresses
+        self.keep_foreign = keep_foreign
         try:
             self.patterns = [re.compile(pattern) for pattern in patterns]
         except re.error as error:

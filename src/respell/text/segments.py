@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from respell.text.align import align_characters, align_words
 
@@ -35,11 +35,11 @@ def cut(text: str, limit: int) -> Iterator[tuple[str, str]]:
     yield text[start:], ""
 
 
-def cut_words(text: str, limit: int) -> Iterator[tuple[str, str]]:
+def cut_words(text: str, limit: int, is_abbreviation: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
     """As `cut`, into single words. In running text, the punctuation around a word stands alone too."""
     words = text.split(" ")
     for number, word in enumerate(words, 1):
-        parts = [part for part in _EDGES.split(word) if part] if len(words) > 1 else [word]
+        parts = [word] if len(words) == 1 or is_abbreviation(word) else filter(None, _EDGES.split(word))
         *first, (last, _) = (segment for part in parts for segment in cut(part, limit))
         yield from first
         yield last, " " * (number < len(words))

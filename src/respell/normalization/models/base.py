@@ -140,5 +140,7 @@ class Model(nn.Module, ABC):
         """Drop the rival readings that lose a mark. They would be refused, yet rerankers favour them."""
         for word, readings in zip(segment.split(" "), spelling, strict=True):
             if len(readings) > 1 and not word.isalpha():
-                readings[1:] = [each for each in readings[1:] if self.profile.keeps_marks(word, each[0])]
+                readings[1:] = [
+                    each for each in readings[1:] if self.profile.guards.keeps_marks(word, each[0])
+                ]
         return spelling

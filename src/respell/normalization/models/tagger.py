@@ -12,11 +12,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from respell.errors import require
+from respell.normalization.guards import PLACEHOLDER
 from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, Spelling
 from respell.normalization.models.batches import PAD
 from respell.normalization.models.layers import Dropout
 from respell.normalization.models.precision import in_product_precision
-from respell.normalization.profile import PLACEHOLDER, Profile
+from respell.normalization.profile import Profile
 from respell.normalization.search import likeliest_edits, sample
 from respell.text.align import LearnedAligner
 from respell.text.folding import base, lower

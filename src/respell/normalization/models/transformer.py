@@ -11,12 +11,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from respell.errors import require
+from respell.normalization.guards import PLACEHOLDER
 from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, Spelling
 from respell.normalization.models.batches import PAD
 from respell.normalization.models.layers import Dropout
 from respell.normalization.models.precision import in_product_precision
 from respell.normalization.models.transformer_layers import Layer, Memory, sinusoids
-from respell.normalization.profile import PLACEHOLDER, Profile
+from respell.normalization.profile import Profile
 from respell.normalization.search import Hypothesis, beam_search
 from respell.normalization.tokenizer import END, START, BpeTokenizer, learn_bpe
 from respell.text.align import word_pieces

@@ -41,6 +41,8 @@ class Options:
     skip: frozenset[str] = SKIPPED
     choice: bool = False
     """Write changed words of XML as `<choice><orig/><reg/></choice>`."""
+    languages: frozenset[str] = frozenset()
+    """Codes, as in `xml:lang`, that count as the model's language beside those that it recognizes."""
 
 
 class Part(NamedTuple):

@@ -4,13 +4,16 @@ import io
 import json
 import logging
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from respell.errors import RespellError, require
-from respell.text.analysis import Analysis, Analyzer
+from respell.text.analysis import Analysis, Analyzer, Spans
+from respell.text.documents.declared import DeclaredLanguages
 from respell.text.documents.formats import READERS, format_of
 from respell.text.documents.parts import BOM, Options, Part, Source
 from respell.text.documents.planning import check_in_place
@@ -44,6 +47,7 @@ class _Document(NamedTuple):
     encoding: str | None
     """None for that of the source."""
     errors: str
+    languages: DeclaredLanguages
     parts: list[Part | str | Callable[[], str]]
 
 
@@ -117,7 +121,8 @@ class _Rewriter:
                 if reader in (read_xml, read_html)
                 else (self.options.output_encoding, "strict")
             )
-            self.reading = document = _Document(source, output, *writing, [])
+            languages = DeclaredLanguages(self.analyzer, self.options.languages)
+            self.reading = document = _Document(source, output, *writing, languages, [])
             self.open.append(document)
             for part in reader(source, self.options):
                 document.parts.append(part)
@@ -128,11 +133,7 @@ class _Rewriter:
 
     def flush(self) -> None:
         self.flushing = True
-        parts = [part for document in self.open for part in document.parts if isinstance(part, Part)]
-        by_word = [part.text for part in parts if part.by_word or self.alignment]
-        whole = [part.text for part in parts if not (part.by_word or self.alignment)]
-        analyses = iter(self.analyzer.analyze(by_word) if by_word else ())
-        targets = iter(self.analyzer.normalize(whole) if whole else ())
+        analyses = self._analyses()
         self.size = 0
         for document in list(self.open):
             written, records = [], []
@@ -140,10 +141,7 @@ class _Rewriter:
                 if not isinstance(part, Part):
                     written.append(part if isinstance(part, str) else part())
                     continue
-                if part.by_word or self.alignment:
-                    analysis = impose(next(analyses), part.fixed)
-                else:
-                    analysis = Analysis(part.text, next(targets), ())
+                analysis = next(analyses)
                 written.append(part.render(analysis))
                 if self.alignment:
                     record = {"file": document.source.name, "line": part.line, **alignment_of(analysis)}
@@ -154,6 +152,23 @@ class _Rewriter:
             self._write(document, "".join(written))
         self.advance(self.bytes_read)
         self.bytes_read, self.flushing = 0, False
+
+    def _analyses(self) -> Iterator[Analysis]:
+        """One for each waiting part. Its words are found only where they are needed."""
+        parts: list[tuple[Part, Spans]] = []
+        for document in self.open:
+            own = [part for part in document.parts if isinstance(part, Part)]
+            document.languages.judge(own, document.source.language)
+            parts += [(part, document.languages.foreign(part)) for part in own]
+        detailed = [bool(part.by_word or foreign or self.alignment) for part, foreign in parts]
+        by_word = [part.text for part, _ in compress(parts, detailed)]
+        foreign = [spans for _, spans in compress(parts, detailed)]
+        whole = [part.text for (part, _), wanted in zip(parts, detailed, strict=True) if not wanted]
+        analyze = partial(self.analyzer.analyze, foreign=foreign) if any(foreign) else self.analyzer.analyze
+        analyses = iter(analyze(by_word) if by_word else ())
+        targets = iter(self.analyzer.normalize(whole) if whole else ())
+        for (part, _), wanted in zip(parts, detailed, strict=True):
+            yield impose(next(analyses), part.fixed) if wanted else Analysis(part.text, next(targets), ())
 
     def _write(self, document: _Document, text: str) -> None:
         output, encoding = document.output, document.encoding or document.source.encoding

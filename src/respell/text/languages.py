@@ -1,0 +1,199 @@
+"""Tell text in a model's own language from text in any other."""
+
+import unicodedata
+import zlib
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+
+from respell.text.analysis import Spans
+
+BITS = 16
+"""Features are hashed to this many bits, so the weights hold no text."""
+LONGEST_NGRAM = 4
+SURE = 5.0
+"""The most evidence, in log-odds, that one word gives."""
+THRESHOLD = 4.0
+"""The evidence that makes a passage foreign."""
+FEWEST_WORDS, ENOUGH_WORDS = 5, 8
+"""A shorter passage is never foreign. Up to the second, it needs more evidence for each word that it lacks."""
+PER_MISSING_WORD = 6.0
+PER_FURTHER_WORD = 1.0
+"""A longer one needs more too, or an unusual spelling of the language would add up to another language."""
+NEUTRAL_LEAD, CLEAR_LEAD = 16.0, 24.0
+"""Another language's lead in the identifier: one that says nothing, since old spelling is unlike any language
+that it knows, and the most that counts."""
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+_CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}--,]\S*+\s++|[\t\r\n]\s*+", regex.V1)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def features(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rows, columns and values of a [words, 2 ** BITS] matrix: each word as a whole, and its character n-grams."""
+    codes = np.frombuffer("".join(f" {word} " for word in words).encode("utf-32-le"), np.uint32)
+    owners = np.repeat(np.arange(len(words)), [len(word) + 2 for word in words])
+    whole = np.array([zlib.crc32(word.encode()) % 2**BITS for word in words], np.int64)
+    rows, columns = [np.arange(len(words))] * 2, [whole] * 2
+    hashes = np.zeros(len(codes), np.uint64)
+    for shift in range(LONGEST_NGRAM):
+        hashes = (hashes[: len(codes[shift:])] + codes[shift:]) * np.uint64(0x9E3779B97F4A7C15)
+        inside = owners[: len(hashes)] == owners[shift:]
+        rows.append(owners[shift:][inside])
+        columns.append((hashes[inside] >> np.uint64(64 - BITS)).astype(np.int64))
+    row = np.concatenate(rows)
+    return row, np.concatenate(columns), np.bincount(row)[row] ** -0.5
+
+
+@cache
+def identifier() -> Any:
+    """A language identifier for modern text. It takes half a second to load."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
+def ranked_languages(words: Iterable[str]) -> list[tuple[str, float]]:
+    return identifier().rank(f" {' '.join(words)} ")
+
+
+class Language(NamedTuple):
+    """A logistic regression that tells the words of some training text from those of other languages."""
+
+    weights: np.ndarray  # [2 ** BITS + 1], the bias last
+    boundary: float
+    """The log-odds at which a word says nothing either way."""
+    code: str | None
+    """What the identifier calls the language, if it knows it."""
+
+    def log_odds(self, words: Sequence[str]) -> np.ndarray:
+        """That each word is foreign."""
+        rows, columns, values = features(words)
+        sums = np.bincount(rows, self.weights[columns] * values, len(words))
+        return (sums + self.weights[-1]).clip(-SURE, SURE)
+
+    def evidence(self, texts: Sequence[str]) -> list[float]:
+        """That each text is foreign, by its words. Capitalized ones may be names, and count half."""
+        tokens = [text.split() for text in texts]
+        known = {token: words_of(token) for token in {token for text in tokens for token in text}}
+        distinct = list({word for words in known.values() for word in words})
+        odds = dict(zip(distinct, (self.log_odds(distinct) - self.boundary).tolist(), strict=True))
+        scores = {
+            token: sum(map(odds.__getitem__, words)) / (1 + token.istitle()) for token, words in known.items()
+        }
+        return [sum(map(scores.__getitem__, text)) for text in tokens]
+
+    def is_foreign(self, text: str, evidence: float) -> bool:
+        """Add the identifier's opinion, where that can matter."""
+        if evidence + CLEAR_LEAD - NEUTRAL_LEAD <= THRESHOLD:
+            return False
+        count = sum(1 for token in text.split() if _WORD.search(token))
+        if count < FEWEST_WORDS:
+            return False
+        scores = dict(ranked_languages(words_of(text))) if self.code else {}
+        if self.code in scores:
+            own = scores.pop(self.code)
+            evidence += min(max(scores.values()) - own, CLEAR_LEAD) - NEUTRAL_LEAD
+        further = count - ENOUGH_WORDS
+        return evidence > THRESHOLD + max(-PER_MISSING_WORD * further, PER_FURTHER_WORD * further)
+
+
+def is_among(code: str, sample: str, is_main: bool, languages: Sequence[Language]) -> bool:
+    """Whether text that a document declares to be in some language is in one of these.
+
+    Codes for a language's older stages differ from its own, so enough text that looks right outranks its code.
+    """
+    codes = [language.code for language in languages]
+    if code in map(primary_language, filter(None, codes)):
+        return True
+    named = bool(codes) and all(codes)
+    if is_main and not named:
+        return True
+    count = len(words_of(sample))
+    return count >= (2 * ENOUGH_WORDS if named else 1) and any(
+        language.evidence([sample])[0] < -count / 2 for language in languages
+    )
+
+
+@cache
+def primary_language(tag: str) -> str:
+    """The shortest code of a tag's language: `en` for `eng` and for `en-GB`."""
+    import langcodes
+
+    if not langcodes.tag_is_valid(tag):
+        return tag.lower()
+    return langcodes.get(tag).prefer_macrolanguage().language or "und"
+
+
+def foreign_spans(
+    lines: Sequence[str], languages: Sequence[Language], declared: Sequence[Spans] = ()
+) -> list[list[tuple[int, int]]]:
+    """For each line, what is `declared` to be foreign, and the runs of clauses that are in none of the languages."""
+    if not declared:
+        return _detect(lines, languages)
+    found = _detect(list(map(_blanked, lines, declared)), languages)
+    return [_merged([*one, *other]) for one, other in zip(found, declared, strict=True)]
+
+
+def _blanked(line: str, spans: Spans) -> str:
+    letters = list(line)
+    for start, end in spans:
+        letters[start:end] = " " * (end - start)
+    return "".join(letters)
+
+
+def _merged(spans: Spans) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            start, end = merged[-1][0], max(merged.pop()[1], end)
+        merged.append((start, end))
+    return merged
+
+
+def _detect(lines: Sequence[str], languages: Sequence[Language]) -> list[list[tuple[int, int]]]:
+    if not languages:
+        return [[] for _ in lines]
+    cuts = [[0, *(end.end() for end in _CLAUSE_END.finditer(line.rstrip())), len(line)] for line in lines]
+    clauses = [line[start:end] for line, own in zip(lines, cuts, strict=True) for start, end in pairwise(own)]
+    table = np.array([language.evidence(clauses) for language in languages])  # [languages, clauses]
+    lowest, spans, first = table.min(0).tolist(), [], 0
+    for line, own in zip(lines, cuts, strict=True):
+        spans.append(
+            [
+                (own[start], own[end])
+                for start, end in _suspects(lowest[first : first + len(own) - 1])
+                if all(
+                    language.is_foreign(line[own[start] : own[end]], row[first + start : first + end].sum())
+                    for language, row in zip(languages, table, strict=True)
+                )
+            ]
+        )
+        first += len(own) - 1
+    return spans
+
+
+def _suspects(evidence: list[float]) -> list[tuple[int, int]]:
+    """The likeliest runs of foreign clauses, if each change of language costs evidence (Viterbi)."""
+    if max(evidence) <= THRESHOLD - CLEAR_LEAD + NEUTRAL_LEAD:
+        return []
+    if len(evidence) == 1:
+        return [(0, 1)]
+    # `lead` is how far the best path that ends in a foreign clause is ahead of the best that does not.
+    leads, lead = [], CLEAR_LEAD - NEUTRAL_LEAD - THRESHOLD
+    for score in evidence:
+        lead = min(max(lead, -SURE), SURE) + score
+        leads.append(lead)
+    runs: list[tuple[int, int]] = []
+    foreign = leads[-1] > 0
+    for index in reversed(range(len(leads))):
+        was, foreign = foreign, leads[index] > (-SURE if foreign else SURE)
+        if foreign:
+            runs.append((index, runs.pop()[1] if was and runs else index + 1))
+    return runs[::-1]

@@ -1,0 +1,33 @@
+"""What stands in a text without being spelling: punctuation, digits, initials and Roman numerals."""
+
+import regex
+
+from respell.text.folding import APOSTROPHES
+
+# Apostrophes, hyphens and abbreviation signs are parts of words.
+_MARK = rf"[[\p{{P}}\d]--[\p{{Pd}}\p{{Pc}}'&{APOSTROPHES}]]"
+MARK = regex.compile(rf"(?V1)\.{{2,}}|{_MARK}")
+"""A punctuation mark or a digit. A row of dots is one mark."""
+ENDS_SENTENCE = regex.compile(r"\p{Sentence_Terminal}")
+_EDGE = regex.compile(rf"(?V1)[{_MARK}--\d]*+")
+
+_ROMAN = "(?=[mdclxvij])m{0,4}(?:c[md]|d?c{0,4})(?:x[cl]|l?x{0,4})(?:i[xv]|v?i{0,4}j?)"
+_IN_WORD = rf"[\p{{L}}\p{{M}}\ufffd&'{APOSTROPHES}]"
+ROMAN_NUMERAL = regex.compile(_ROMAN)
+INITIAL_OR_NUMERAL = regex.compile(
+    rf"(?<!{_IN_WORD}|\w-)(?:\p{{Lu}}\.(?!\.)|(?:{_ROMAN.upper()}|{_ROMAN})(?!{_IN_WORD}|-))"
+)
+
+
+def kind_of(mark: str) -> str:
+    """One character for a mark: rows of dots are all the ellipsis."""
+    return mark if len(mark) == 1 else "…"
+
+
+def split_edges(word: str) -> tuple[str, str, str]:
+    """The punctuation before a word, the rest of it, and the punctuation after it."""
+    if word[:1].isalpha() and word[-1].isalpha():
+        return "", word, ""
+    start, end = (len(_EDGE.findall(text)[0]) for text in (word, word[::-1]))
+    end = max(len(word) - end, start)
+    return word[:start], word[start:end], word[end:]

@@ -1,0 +1,80 @@
+"""A model changes only what its data taught it to change."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import respell
+from respell.normalization.profile import Profile
+from respell.text.marks import MARK
+from respell.text.pairs import Pair, write_pairs
+
+WORDS = [Pair("vnd das iſt worden", "und das ist worden")] * 100
+
+
+def admitted(pairs, word, candidate):
+    return Profile.measure(WORDS + pairs).admit(word, candidate, False)
+
+
+@pytest.fixture(scope="module")
+def bare(train, toy_pairs, tmp_path_factory):
+    """A model of small letters without punctuation, but for a few abbreviations that lose their stop."""
+    folder = tmp_path_factory.mktemp("bare")
+    pairs = [Pair(pair.source.lower().rstrip("."), pair.target.lower().rstrip(".")) for pair in toy_pairs]
+    write_pairs(
+        folder / "pairs.tsv", [*pairs, *[Pair(f"the {w}.", f"the {w}") for w in ("sea", "tree", "salt")]]
+    )
+    train(folder / "run", f"data.train={folder / 'pairs.tsv'}")
+    return respell.load(folder / "run")
+
+
+def test_stops_initials_numerals_and_capitals_stay(bare):
+    lines = ["The svn and the sea. Vnder the tree.", "V. and J.V. Rvle, MDCLXVII, xvii", "THE SVN XIV."]
+    assert bare.normalize(lines) == [
+        "The sun and the sea. Under the tree.",
+        "V. and J.V. Rule, MDCLXVII, xvii",
+        "THE SUN XIV.",
+    ]
+
+
+PIECES = ["svn", "the", "sea", "tree", "salt", "ph", "V", "12", *".,;!?()«» ", "... ", "\u2329"]
+
+
+@given(st.lists(st.sampled_from(PIECES)))
+def test_punctuation_and_digits_stay(bare, pieces):
+    line = "".join(pieces)
+    assert MARK.findall(bare.normalize([line])[0]) == MARK.findall(line)
+
+
+def test_print_forms_that_the_model_never_saw_are_plain_letters(bare):
+    assert bare.normalize(["the ſvn", "ſalt ﬂie", "dvﬆ vndeꝛ"]) == ["the sun", "salt fly", "dust under"]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "word", "candidate", "result"),
+    [
+        ([Pair("lib.", "lib")] * 3, "worden. ", "worden", "worden. "),
+        ([], "(vnd), ", "und ", "(und), "),
+        ([], "vnd ", "und, ", "und "),
+        ([], "v.a", "ua", None),
+        ([Pair("dioſc.", "dioscorides")] * 5, "Dioſc. ", "dioscorides ", "Dioscorides "),
+        ([Pair("iſt/", "ist,")] * 9, "vnd/ ", "und, ", "und, "),
+        ([Pair("iſt.", "ist")] * 9, "vnd. ", "und ", "und "),
+    ],
+)
+def test_marks_change_only_where_the_data_changes_them(pairs, word, candidate, result):
+    assert admitted(pairs, word, candidate) == result
+
+
+def test_words_that_look_like_numerals_are_left_to_a_model_that_knows_them():
+    profile = Profile.measure([*WORDS, Pair("di vi dix", "dî vi dix"), *[Pair("di vi dix", "di vi dix")] * 2])
+    assert profile.mask_input("di dix vi xvi DV V.") == (
+        "di dix vi \ufffd\ufffd\ufffd \ufffd\ufffd \ufffd\ufffd",
+        list("xviDVV."),
+    )
+
+
+def test_a_long_line_without_spaces_may_change_as_densely_as_the_data():
+    old, new = "體國語ですゐる學校", "体国語ですいる学校"
+    assert Profile.measure([Pair(old, new)]).admit(old * 20, new * 20, False) == new * 20
+    assert Profile.measure([Pair(old, new)]).admit(old * 20, new * 9, False) is None
