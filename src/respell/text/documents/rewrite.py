@@ -6,7 +6,6 @@ import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
-from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -164,8 +163,8 @@ class _Rewriter:
         by_word = [part.text for part, _ in compress(parts, detailed)]
         foreign = [spans for _, spans in compress(parts, detailed)]
         whole = [part.text for (part, _), wanted in zip(parts, detailed, strict=True) if not wanted]
-        analyze = partial(self.analyzer.analyze, foreign=foreign) if any(foreign) else self.analyzer.analyze
-        analyses = iter(analyze(by_word) if by_word else ())
+        declared = {"foreign": foreign} if any(foreign) else {}
+        analyses = iter(self.analyzer.analyze(by_word, **declared) if by_word else ())
         targets = iter(self.analyzer.normalize(whole) if whole else ())
         for (part, _), wanted in zip(parts, detailed, strict=True):
             yield impose(next(analyses), part.fixed) if wanted else Analysis(part.text, next(targets), ())
