@@ -44,7 +44,9 @@ def save_model(normalizer: Normalizer, folder: Path) -> None:
         "profile": asdict(model.profile),
         "vocabulary": model.vocabulary,
         "reranker": reranker and reranker.weights,
-        "languages": [{"code": each.code, "boundary": each.boundary} for each in normalizer.languages],
+        "languages": [
+            {name: getattr(each, name) for name in Language._fields[1:]} for each in normalizer.languages
+        ],
         "crc32": {name: zlib.crc32(content) for name, content in files.items()},
     }
     write_json(folder / CONFIG, config)

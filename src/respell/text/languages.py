@@ -24,9 +24,8 @@ FEWEST_WORDS, ENOUGH_WORDS = 5, 8
 PER_MISSING_WORD = 6.0
 PER_FURTHER_WORD = 1.0
 """A longer one needs more too, or an unusual spelling of the language would add up to another language."""
-NEUTRAL_LEAD, CLEAR_LEAD = 16.0, 24.0
-"""Another language's lead in the identifier: one that says nothing, since old spelling is unlike any language
-that it knows, and the most that counts."""
+MOST_FROM_LEAD = 8.0
+"""The most evidence that the identifier adds."""
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}--,]\S*+\s++|[\t\r\n]\s*+", regex.V1)
 
@@ -63,6 +62,13 @@ def ranked_languages(words: Iterable[str]) -> list[tuple[str, float]]:
     return identifier().rank(f" {' '.join(words)} ")
 
 
+def rival_lead(words: Iterable[str], code: str) -> float:
+    """How far the identifier puts the likeliest other language ahead of this one."""
+    scores = dict(ranked_languages(words))
+    own = scores.pop(code, max(scores.values()))
+    return max(scores.values()) - own
+
+
 class Language(NamedTuple):
     """A logistic regression that tells the words of some training text from those of other languages."""
 
@@ -71,6 +77,8 @@ class Language(NamedTuple):
     """The log-odds at which a word says nothing either way."""
     code: str | None
     """What the identifier calls the language, if it knows it."""
+    neutral_lead: float
+    """Another language's lead in the identifier that says nothing, since the old spelling is unlike the modern."""
 
     def log_odds(self, words: Sequence[str]) -> np.ndarray:
         """That each word is foreign."""
@@ -91,15 +99,13 @@ class Language(NamedTuple):
 
     def is_foreign(self, text: str, evidence: float) -> bool:
         """Add the identifier's opinion, where that can matter."""
-        if evidence + CLEAR_LEAD - NEUTRAL_LEAD <= THRESHOLD:
+        if evidence + MOST_FROM_LEAD <= THRESHOLD:
             return False
         count = sum(1 for token in text.split() if _WORD.search(token))
         if count < FEWEST_WORDS:
             return False
-        scores = dict(ranked_languages(words_of(text))) if self.code else {}
-        if self.code in scores:
-            own = scores.pop(self.code)
-            evidence += min(max(scores.values()) - own, CLEAR_LEAD) - NEUTRAL_LEAD
+        if self.code:
+            evidence += min(rival_lead(words_of(text), self.code) - self.neutral_lead, MOST_FROM_LEAD)
         further = count - ENOUGH_WORDS
         return evidence > THRESHOLD + max(-PER_MISSING_WORD * further, PER_FURTHER_WORD * further)
 
@@ -181,12 +187,12 @@ def _detect(lines: Sequence[str], languages: Sequence[Language]) -> list[list[tu
 
 def _suspects(evidence: list[float]) -> list[tuple[int, int]]:
     """The likeliest runs of foreign clauses, if each change of language costs evidence (Viterbi)."""
-    if max(evidence) <= THRESHOLD - CLEAR_LEAD + NEUTRAL_LEAD:
+    if max(evidence) <= THRESHOLD - MOST_FROM_LEAD:
         return []
     if len(evidence) == 1:
         return [(0, 1)]
     # `lead` is how far the best path that ends in a foreign clause is ahead of the best that does not.
-    leads, lead = [], CLEAR_LEAD - NEUTRAL_LEAD - THRESHOLD
+    leads, lead = [], MOST_FROM_LEAD - THRESHOLD
     for score in evidence:
         lead = min(max(lead, -SURE), SURE) + score
         leads.append(lead)

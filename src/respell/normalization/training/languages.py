@@ -8,7 +8,16 @@ from itertools import islice
 
 import numpy as np
 
-from respell.text.languages import BITS, Language, features, foreign_spans, ranked_languages, words_of
+from respell.text.languages import (
+    BITS,
+    ENOUGH_WORDS,
+    Language,
+    features,
+    foreign_spans,
+    ranked_languages,
+    rival_lead,
+    words_of,
+)
 from respell.text.pairs import Pair
 
 RIVAL_WORDS = 3_000
@@ -19,6 +28,7 @@ SAME_LANGUAGE = 0.35
 FEWEST_WORDS = 5_000
 """Of running text, to learn a language that neither the word lists nor the identifier know."""
 FOREIGN_MARGIN, OWN_MARGIN, HIGHEST_BOUNDARY = 1.7, 1.0, -0.3
+LEAD_MARGIN, LOWEST_NEUTRAL_LEAD = 10.0, 16.0
 Frequencies = Mapping[str, float]
 
 
@@ -51,7 +61,7 @@ def learn_language(
     sources: Counter[str], targets: Counter[str], mono: Counter[str], held_out: Sequence[str]
 ) -> Language | None:
     """From the words of the training text, counted, against the word lists of other languages."""
-    if not targets:
+    if not (sources and targets):
         return None
     lists = _word_lists({word[0] for word, _ in (sources + targets).most_common(1000)})
     long = [word for word in targets if len(word) > 3]
@@ -66,7 +76,7 @@ def learn_language(
         return None
     own = Counter({word: count / counts.total() for word, count in counts.most_common(MOST_OWN_WORDS)})
     own.update(dict(islice(modern.items(), 4 * RIVAL_WORDS)))
-    language = Language(_fit(own, _rivals(lists.values(), targets)), 0.0, code)
+    language = Language(_fit(own, _rivals(lists.values(), targets)), 0.0, code, _neutral_lead(sources, code))
     # As high as the nearest rival allows, but clear of the language's own held-out words.
     boundary = min(
         HIGHEST_BOUNDARY, *(_mean_odds(language, words) - FOREIGN_MARGIN for words in lists.values())
@@ -99,11 +109,23 @@ def _all_word_lists() -> dict[str, Frequencies]:
 
 def _identify(counts: Counter[str]) -> str | None:
     """The language that the identifier names for nearly all samples of the words."""
-    generator, words = random.Random(0), sorted(counts)
-    frequencies = [counts[word] for word in words]
-    votes = Counter(ranked_languages(generator.choices(words, frequencies, k=30))[0][0] for _ in range(20))
+    votes = Counter(ranked_languages(sample)[0][0] for sample in _samples(counts, 20, 30))
     ((code, count),) = votes.most_common(1)
     return code if count >= 18 else None
+
+
+def _neutral_lead(counts: Counter[str], code: str | None) -> float:
+    """A lead that other languages seldom reach on short samples of the old spelling."""
+    if not code:
+        return 0.0
+    leads = [rival_lead(sample, code) for sample in _samples(counts, 200, ENOUGH_WORDS)]
+    return round(max(float(np.quantile(leads, 0.95)) + LEAD_MARGIN, LOWEST_NEUTRAL_LEAD), 1)
+
+
+def _samples(counts: Counter[str], number: int, length: int) -> list[list[str]]:
+    words = sorted(counts)
+    drawn = random.Random(0).choices(words, [counts[word] for word in words], k=number * length)
+    return [drawn[start::number] for start in range(number)]
 
 
 def _rivals(lists: Iterable[Frequencies], targets: Counter[str]) -> Counter[str]:
