@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -108,6 +109,9 @@ class Usage:
         self._unread: list[str] = []
         self._size = 0
         self._text = ""
+        self._found: dict[str, int] = {}
+        """How often each string that was searched for stands in that text."""
+        self._words: Counter[str] = Counter()
         self._joints: set[tuple[str, str, str]] = set()
         """The letters around each hyphen, or the word after a suspended one."""
 
@@ -122,8 +126,11 @@ class Usage:
         if self._unread:
             new = plain("".join(self._unread)).translate(_ONE_HYPHEN)
             new = _NO_PART_OF_WORDS.sub(" ", new).replace("\n", " \n ")
-            if len(self._joints) > self.WINDOW:
+            if len(self._words) > self.WINDOW:
+                self._words.clear()
                 self._joints.clear()
+            self._found.clear()
+            self._words.update(new.split())
             self._joints.update(_JOINT.findall(self._text[-2:] + new))
             self._text = f"{self._text[-self.WINDOW :] or ' '}{new}"
             self._unread, self._size = [], 0
@@ -131,7 +138,12 @@ class Usage:
     def _count(self, word: str) -> int:
         """How often the word stood alone."""
         self._read()
-        return self._text.count(f" {plain(word)} ")
+        return self._words[plain(word)]
+
+    def _search(self, letters: str) -> int:
+        if letters not in self._found:
+            self._found[letters] = self._text.count(letters)
+        return self._found[letters]
 
     def link(self, line: str, following: str, adjacent: bool = True) -> Link | None:
         """How a word that is broken at the end of a line goes on; None if there is none, or it does not."""
@@ -168,7 +180,7 @@ class Usage:
             # The whole word decides, or else ever fewer letters around the break.
             for size in (_LONGEST_HALF, 4, 3, 2):
                 left, right = f" {first}"[-size:], f"{second} "[:size]
-                if lead := self._text.count(f"{left}-{right}") - self._text.count(left + right):
+                if lead := self._search(f"{left}-{right}") - self._search(left + right):
                     return written if lead > 0 else ""
         return ""
 
