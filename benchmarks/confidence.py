@@ -9,7 +9,7 @@ import numpy as np
 from omegaconf import OmegaConf
 
 import respell
-from respell.commands.launch import CONF
+from respell.commands.hydra_support.launch import CONF
 from respell.normalization.data.splits import DataSettings, is_usable, read_parts
 from respell.text.align import word_pieces
 from respell.text.folding import tidy

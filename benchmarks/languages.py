@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hydra import compose, initialize_config_dir
 
-from respell.commands.launch import CONF, typed
+from respell.commands.hydra_support.launch import CONF, typed
 from respell.normalization.data.named import Splits
 from respell.normalization.data.splits import DataSettings, load_splits
 from respell.normalization.training.languages import own_languages

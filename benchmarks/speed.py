@@ -22,7 +22,7 @@ from pathlib import Path
 from omegaconf import OmegaConf
 
 import respell
-from respell.commands.launch import CONF
+from respell.commands.hydra_support.launch import CONF
 from respell.normalization.data.splits import DataSettings, read_parts
 from respell.text.pairs import Pair, write_pairs
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from omegaconf import OmegaConf
 
-from respell.commands.launch import CONF, typed
+from respell.commands.hydra_support.launch import CONF, typed
 from respell.text.files import read_lines
 from respell.variants.corpus.cleaning import Cleaner
 from respell.variants.corpus.languages import find_foreign, passages

@@ -14,7 +14,7 @@ hydra:
     subdir: ${job_name:} # the settings that vary, such as seed=0,vocab_ratio=1.5
   callbacks:
     sweep:
-      _target_: respell.commands.sweeps.Sweep
+      _target_: respell.commands.hydra_support.sweeps.Sweep
   job:
     chdir: false
   job_logging:

@@ -34,7 +34,9 @@ def test_a_built_wheel_works_outside_the_checkout(tmp_path):
             command, cwd=tmp_path, env=environment, input=text, capture_output=True, check=True
         ).stdout
 
-    assert str(site) in run("-c", "from respell.commands.launch import CONF; print(CONF)").decode()
+    assert (
+        str(site) in run("-c", "from respell.commands.hydra_support.launch import CONF; print(CONF)").decode()
+    )
     run(site / "bin" / "respell", "train", "experiment=demo", "trainer.max_epochs=1", "out=demo")
     assert json.loads((tmp_path / "demo" / "metrics.json").read_text())["test"]["lines"] == 8
     assert run(site / "bin" / "respell", "normalize", text="Ûnn-a\n".encode()) == b"Unna\n"

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from respell.commands.main import main
-from respell.normalization import backnormalization
+from respell.normalization.training import backnormalization
 from respell.normalization.training.callbacks import Progress, Resumable
 from respell.runs.collection import find_runs
 from respell.runs.products import written

@@ -95,7 +95,7 @@ def test_each_job_is_one_finished_offline_run(sweep, recorded, seed):
 
 
 def test_jobs_are_grouped_by_sweep(tmp_path):
-    from respell.commands.launch import launch, tracking_of
+    from respell.commands.hydra_support.launch import launch, tracking_of
 
     seen = []
     launch(

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from omegaconf import OmegaConf
 
-from respell.commands.launch import CONF
+from respell.commands.hydra_support.launch import CONF
 from respell.commands.main import main
 from respell.text.tables import Column, read_table, write_table
 

@@ -9,7 +9,7 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
-from respell.commands.launch import launch, plain, tracking_of, typed
+from respell.commands.hydra_support.launch import launch, plain, tracking_of, typed
 from respell.errors import require
 from respell.runs import folder as run_folder
 from respell.runs.tracking import track

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from respell.errors import RespellError, require
-from respell.normalization.choices import METRIC
+from respell.normalization.evaluation.model_selection import METRIC
 from respell.runs.collection import Run, find_runs
 from respell.runs.tracking import Tracking, track
 

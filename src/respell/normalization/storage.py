@@ -10,11 +10,11 @@ from safetensors.torch import load, save
 
 from respell.bundled import names_bundled
 from respell.errors import RespellError, require
-from respell.normalization.guards import Guards
 from respell.normalization.models import model_class
+from respell.normalization.models.guards import Guards
+from respell.normalization.models.profile import Profile
 from respell.normalization.normalizer import Normalizer
-from respell.normalization.profile import Profile
-from respell.normalization.reranker import Reranker
+from respell.normalization.reranking.reranker import Reranker
 from respell.text.files import atomic, read_json, write_json
 from respell.text.languages import Language
 from respell.text.marks import ENDS_SENTENCE
@@ -22,7 +22,7 @@ from respell.text.rules import Rules
 
 FORMAT = 3
 BUNDLED = Path(__file__).resolve().parents[1] / "bundled" / "ligurian"
-CONFIG, WEIGHTS, KNOWLEDGE = "config.json", "weights.safetensors", "reranker.safetensors"
+CONFIG, WEIGHTS, RERANKER = "config.json", "weights.safetensors", "reranker.safetensors"
 LANGUAGES = "languages.safetensors"
 
 
@@ -31,7 +31,7 @@ def save_model(normalizer: Normalizer, folder: Path) -> None:
     model, reranker = normalizer.model, normalizer.reranker
     files = {WEIGHTS: save({name: tensor.half().cpu() for name, tensor in model.state_dict().items()})}
     if reranker:
-        files[KNOWLEDGE] = reranker.to_bytes()
+        files[RERANKER] = reranker.to_bytes()
     if normalizer.languages:
         files[LANGUAGES] = numpy.save({str(n): each.weights for n, each in enumerate(normalizer.languages)})
     for name, content in files.items():
@@ -77,7 +77,7 @@ def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> N
         profile = Profile(**config["profile"] | {"guards": Guards(**config["profile"]["guards"])})
         model = kind(kind.Settings(**config["settings"]), profile, config["vocabulary"])
         model.load_state_dict(load(content(WEIGHTS)))
-        reranker = Reranker.from_bytes(content(KNOWLEDGE), config["reranker"]) if config["reranker"] else None
+        reranker = Reranker.from_bytes(content(RERANKER), config["reranker"]) if config["reranker"] else None
         weights = numpy.load(content(LANGUAGES)) if config["languages"] else {}
         languages = [
             Language(weights[str(number)], **each) for number, each in enumerate(config["languages"])
@@ -103,4 +103,7 @@ def _from_format_2(config: dict[str, Any]) -> dict[str, Any]:
         homographs=list("cdilmx"),
         small_numerals=True,
     )
+    weights = config["reranker"]
+    if weights:
+        config = config | {"reranker": weights | {"same_skeleton": weights["akin"]}}
     return config | {"profile": profile | {"guards": asdict(guards), "capitals": 2}, "languages": []}

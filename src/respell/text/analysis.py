@@ -22,7 +22,7 @@ class Word(NamedTuple):
     target_span: tuple[int, int]
     confidence: float
     alternatives: tuple[Alternative, ...] = ()
-    """Other readings of the whole source span, the likeliest first."""
+    """Other candidates of the whole source span, the likeliest first."""
 
 
 class Analysis(NamedTuple):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from respell.commands.launch import typed
+from respell.commands.hydra_support.launch import typed
 from respell.errors import RespellError
 from respell.text.files import read_lines
 from respell.variants.corpus.cleaning import Cleaner

@@ -16,13 +16,13 @@ from respell.normalization.models.batches import (
     padded_length,
     same_length_batches,
 )
-from respell.normalization.profile import Profile
+from respell.normalization.models.profile import Profile
 from respell.text.pairs import Pair
 
-Reading = tuple[str, float]
+Candidate = tuple[str, float]
 """What a word and the space after it may become, with its log-probability."""
-Spelling = list[list[Reading]]
-"""For each of a segment's `spaced_words`, its readings, the best first."""
+SegmentCandidates = list[list[Candidate]]
+"""For each of a segment's `spaced_words`, its candidates, the best first."""
 Encoder = Callable[[str, str], tuple[list[int], list[int]]]
 """Turns a training source and target into ids."""
 
@@ -30,7 +30,7 @@ Encoder = Callable[[str, str], tuple[list[int], list[int]]]
 class Request(NamedTuple):
     tag: int = 0
     wide: bool = False
-    """Keep unlikely readings too, because a reranker will judge them."""
+    """Keep unlikely candidates too, because a reranker will judge them."""
     greedy: bool = False
     """Search without a beam, as the check after each epoch does."""
     temperature: float = 0.0
@@ -104,8 +104,8 @@ class Model(nn.Module, ABC):
     def encode_source(self, segment: str) -> list[int]: ...
 
     @abstractmethod
-    def spell_batch(self, segments: list[str], source: Tensor, request: Request) -> list[Spelling]:
-        """Spell segments, given as [batch, length] ids too. No row's result may depend on another row."""
+    def decode_batch(self, segments: list[str], source: Tensor, request: Request) -> list[SegmentCandidates]:
+        """Decode segments, given as [batch, length] ids too. No row's result may depend on another row."""
 
     def inherit(self, parent: "Model") -> None:
         """Take the weights of a model with a smaller vocabulary. Outputs that it lacked start out unlikely."""
@@ -116,31 +116,35 @@ class Model(nn.Module, ABC):
                 own[name][len(weights) :] = weights.min() - 2
 
     def search_length(self, length: int) -> int:
-        """The length that a source is padded to for `spell_batch`."""
+        """The length that a source is padded to for `decode_batch`."""
         return padded_length(length)
 
-    def spell(self, segments: Sequence[str], request: Request) -> list[Spelling]:
+    def decode(self, segments: Sequence[str], request: Request) -> list[SegmentCandidates]:
         encoded = [self.encode_source(segment) for segment in segments]
         lengths = [self.search_length(len(ids)) for ids in encoded]
         device = self.device
 
-        def spell_rows(rows: list[int], own: Request) -> list[Spelling]:
+        def decode_rows(rows: list[int], own: Request) -> list[SegmentCandidates]:
             source = pad([encoded[row] for row in rows], lengths[rows[0]]).to(device)
-            return self.spell_batch([segments[row] for row in rows], source, own)
+            return self.decode_batch([segments[row] for row in rows], source, own)
 
         batches = list(same_length_batches(lengths, 100_000 if device.type == "cuda" else 6_000))
-        tasks = [partial(spell_rows, rows, request.fork()) for rows in batches]
-        spellings: list[Spelling] = [[] for _ in segments]
+        tasks = [partial(decode_rows, rows, request.fork()) for rows in batches]
+        decoded: list[SegmentCandidates] = [[] for _ in segments]
         for rows, batch in zip(batches, on_all_cores(tasks, device), strict=True):
-            for row, spelling in zip(rows, batch, strict=True):
-                spellings[row] = self._worth_judging(segments[row], spelling) if request.wide else spelling
-        return spellings
+            for row, segment_candidates in zip(rows, batch, strict=True):
+                decoded[row] = (
+                    self._worth_judging(segments[row], segment_candidates)
+                    if request.wide
+                    else segment_candidates
+                )
+        return decoded
 
-    def _worth_judging(self, segment: str, spelling: Spelling) -> Spelling:
-        """Drop the rival readings that lose a mark. They would be refused, yet rerankers favour them."""
-        for word, readings in zip(segment.split(" "), spelling, strict=True):
-            if len(readings) > 1 and not word.isalpha():
-                readings[1:] = [
-                    each for each in readings[1:] if self.profile.guards.keeps_marks(word, each[0])
+    def _worth_judging(self, segment: str, segment_candidates: SegmentCandidates) -> SegmentCandidates:
+        """Drop the rival candidates that lose a mark. They would be refused, yet rerankers favour them."""
+        for word, candidates in zip(segment.split(" "), segment_candidates, strict=True):
+            if len(candidates) > 1 and not word.isalpha():
+                candidates[1:] = [
+                    each for each in candidates[1:] if self.profile.guards.keeps_marks(word, each[0])
                 ]
-        return spelling
+        return segment_candidates

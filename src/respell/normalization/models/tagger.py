@@ -12,13 +12,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from respell.errors import require
-from respell.normalization.guards import PLACEHOLDER
-from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, Spelling
+from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, SegmentCandidates
 from respell.normalization.models.batches import PAD
+from respell.normalization.models.guards import PLACEHOLDER
 from respell.normalization.models.layers import Dropout
 from respell.normalization.models.precision import in_product_precision
-from respell.normalization.profile import Profile
-from respell.normalization.search import likeliest_edits, sample
+from respell.normalization.models.profile import Profile
+from respell.normalization.models.search import likeliest_edits, sample
 from respell.text.align import LearnedAligner
 from respell.text.folding import base, lower
 from respell.text.pairs import Pair
@@ -156,7 +156,7 @@ class Tagger(Model):
         )
         return total / ((target != PAD).sum().clamp(min=1) * len(self.members))
 
-    def spell_batch(self, segments: list[str], source: Tensor, request: Request) -> list[Spelling]:
+    def decode_batch(self, segments: list[str], source: Tensor, request: Request) -> list[SegmentCandidates]:
         tag = torch.full_like(source[:, 0], request.tag)
         logits = torch.stack([member(source, self.features, tag) for member in self.members]).float().mean(0)
         logits[..., PAD] = -torch.inf

@@ -11,15 +11,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from respell.errors import require
-from respell.normalization.guards import PLACEHOLDER
-from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, Spelling
+from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, SegmentCandidates
 from respell.normalization.models.batches import PAD
+from respell.normalization.models.guards import PLACEHOLDER
 from respell.normalization.models.layers import Dropout
 from respell.normalization.models.precision import in_product_precision
+from respell.normalization.models.profile import Profile
+from respell.normalization.models.search import Hypothesis, beam_search
+from respell.normalization.models.tokenizer import END, START, BpeTokenizer, learn_bpe
 from respell.normalization.models.transformer_layers import Layer, Memory, sinusoids
-from respell.normalization.profile import Profile
-from respell.normalization.search import Hypothesis, beam_search
-from respell.normalization.tokenizer import END, START, BpeTokenizer, learn_bpe
 from respell.text.align import word_pieces
 from respell.text.folding import tidy
 from respell.text.pairs import Pair
@@ -171,15 +171,15 @@ class Transformer(Model):
         """Few lengths make few steps. And below this one, a lone row would take a kernel that rounds otherwise."""
         return -(-length // STRIDE) * STRIDE
 
-    def spell_batch(self, segments: list[str], source: Tensor, request: Request) -> list[Spelling]:
+    def decode_batch(self, segments: list[str], source: Tensor, request: Request) -> list[SegmentCandidates]:
         sources = [[token for token in row if token != PAD] for row in source.tolist()]
         limits = [3 * len(row) // 2 + 10 for row in sources]
         decoder = CachedDecoder(self, source, request.tag)
         beam, margin = self.settings.beam, self.settings.beam_margin
         found = beam_search(decoder, sources, limits, (START, END), beam, margin, request)
-        return [self._spelling(self.profile.fold(s), own) for s, own in zip(segments, found, strict=True)]
+        return [self._candidates(self.profile.fold(s), own) for s, own in zip(segments, found, strict=True)]
 
-    def _spelling(self, segment: str, hypotheses: list[Hypothesis]) -> Spelling:
+    def _candidates(self, segment: str, hypotheses: list[Hypothesis]) -> SegmentCandidates:
         """Share the hypotheses out among the source's words. A piece's score is that of its own tokens."""
         words: list[dict[str, float]] = [{} for _ in range(segment.count(" ") + 1)]
         for hypothesis in hypotheses:
@@ -188,12 +188,12 @@ class Transformer(Model):
                 step / len(token) for token, step in zip(tokens, hypothesis.steps, strict=True) for _ in token
             ]
             totals, start = [0.0, *accumulate(by_character)], 0
-            for readings, piece in zip(words, word_pieces(segment, tidy("".join(tokens))), strict=True):
+            for candidates, piece in zip(words, word_pieces(segment, tidy("".join(tokens))), strict=True):
                 end = min(start + len(piece), len(by_character))
-                best = next(iter(readings.values()), 0.0)
-                readings.setdefault(piece, min(totals[end] - totals[start], best))
+                best = next(iter(candidates.values()), 0.0)
+                candidates.setdefault(piece, min(totals[end] - totals[start], best))
                 start = end
-        return [sorted(readings.items(), key=lambda reading: -reading[1]) for readings in words]
+        return [sorted(candidates.items(), key=lambda candidate: -candidate[1]) for candidates in words]
 
 
 def _padding(source: Tensor) -> Tensor:

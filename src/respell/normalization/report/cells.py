@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from respell.normalization.choices import SOURCE, best_run, is_augmented
+from respell.normalization.evaluation.model_selection import SOURCE, best_run, is_augmented
 from respell.runs.collection import Run, differing
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from respell.normalization.choices import RATIO
+from respell.normalization.evaluation.model_selection import RATIO
 from respell.normalization.report.cells import Cell, grouped
 from respell.normalization.report.comparison import Comparison
 from respell.normalization.report.figures import learning_curves, rendered

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Any
 
-from respell.normalization.choices import RATIO, best_ratio, by_ratio
 from respell.normalization.data.named import LIGURIAN_SOURCES
+from respell.normalization.evaluation.model_selection import RATIO, best_ratio, by_ratio
 from respell.normalization.report.cells import PAPER_SIZES, Cell, data_of, grouped
 from respell.normalization.report.comparison import Comparison
 from respell.normalization.report.lines import line_errors, rate, read_part

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from respell.normalization.data.named import Splits
-from respell.normalization.knowledge import Corpus
 from respell.normalization.models.base import Model, Request
 from respell.normalization.normalizer import Normalizer
-from respell.normalization.reranker import Reranker, checksums
+from respell.normalization.reranking.lexicon import Lexicon
+from respell.normalization.reranking.reranker import Reranker, checksums
 from respell.normalization.training.examples import masked_pairs, tidy_pairs
 from respell.text.folding import tidy
 from respell.text.pairs import Pair
@@ -20,7 +20,7 @@ def train_rerankers(model: Model, splits: Splits, start: Normalizer | None) -> t
     parent = start.reranker if start else None
     held_out = splits.valid if splits.valid_is_held_out else []
     unseen = splits.test if held_out else splits.valid + splits.test
-    mono = Corpus.learn(splits.mono) if splits.mono else None
+    mono = Lexicon.learn(splits.mono) if splits.mono else None
     own = mono or (_inherited(parent, unseen) if parent else None)
     # A parent that knows the answers would spoil the tuning and the scores.
     spoils = parent is not None and parent.has_learned(splits.valid)
@@ -28,8 +28,8 @@ def train_rerankers(model: Model, splits: Splits, start: Normalizer | None) -> t
     train, valid = _folded(model, _masked(model, splits.train)), _folded(model, masked)
     blind = mono or (own.without([pair.target for pair in held_out]) if own else None)
     tuned = Reranker.learn(train, blind, None if spoils else parent)
-    spellings = model.spell([pair.source for pair in masked], Request(wide=True))
-    tuned.tune(valid, spellings, fine_tuned=start is not None, by_word=model.profile.by_word)
+    decoded = model.decode([pair.source for pair in masked], Request(wide=True))
+    tuned.tune(valid, decoded, fine_tuned=start is not None, by_word=model.profile.by_word)
     final = tuned
     if held_out or spoils:
         final = Reranker.learn(train + valid if held_out else train, own, parent)
@@ -40,10 +40,10 @@ def train_rerankers(model: Model, splits: Splits, start: Normalizer | None) -> t
     return tuned, final
 
 
-def _inherited(parent: Reranker, unseen: Sequence[Pair]) -> Corpus:
+def _inherited(parent: Reranker, unseen: Sequence[Pair]) -> Lexicon:
     """The parent's monolingual text, or else its targets, without the lines that the new model is scored on."""
-    corpus = parent.corpora.get("mono") or parent.corpora["target"]
-    return corpus.without([tidy(pair.target) for pair in unseen])
+    lexicon = parent.lexicons.get("mono") or parent.lexicons["target"]
+    return lexicon.without([tidy(pair.target) for pair in unseen])
 
 
 def _masked(model: Model, pairs: Sequence[Pair]) -> list[Pair]:

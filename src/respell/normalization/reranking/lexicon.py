@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from respell.normalization.ngrams import LINE_BREAK, NgramModel
+from respell.normalization.reranking.ngrams import LINE_BREAK, NgramModel
 from respell.text.align import align_characters, word_pieces
 from respell.text.case import carry_case
 from respell.text.folding import plain, skeleton
@@ -46,7 +46,7 @@ class Words(Generic[Entry]):
         return groups
 
 
-class Corpus(Words[int]):
+class Lexicon(Words[int]):
     """A character n-gram model and a lexicon of some text in the target spelling."""
 
     def __init__(self, ngrams: NgramModel, words: dict[str, int]) -> None:
@@ -54,16 +54,16 @@ class Corpus(Words[int]):
         self.neighbours = lru_cache(maxsize=50_000)(self._neighbours)
 
     @classmethod
-    def learn(cls, lines: Sequence[str]) -> "Corpus":
+    def learn(cls, lines: Sequence[str]) -> "Lexicon":
         return cls(NgramModel.train(lines), Counter(word for line in lines for word in lexicon_words(line)))
 
-    def without(self, lines: Sequence[str]) -> "Corpus":
+    def without(self, lines: Sequence[str]) -> "Lexicon":
         """Nearly the corpus that the text would have given without any of these lines that it had."""
         quoted = [line for line in dict.fromkeys(lines) if self.ngrams.has_seen(line)]
         if not quoted:
             return self
         words = Counter(self.words) - Counter(word for line in quoted for word in lexicon_words(line))
-        return Corpus(self.ngrams.without(quoted), words)
+        return Lexicon(self.ngrams.without(quoted), words)
 
     def frequency(self, words: Sequence[str]) -> int:
         """How often the rarest of the words occurs."""
@@ -94,7 +94,7 @@ class Corpus(Words[int]):
         ]
 
 
-class Memory(Words[dict[str, int]]):
+class SeenWords(Words[dict[str, int]]):
     """Each training word's spellings with their counts, and an n-gram model of the edits in them.
 
     Spellings are pieces: they end in a space unless they join the next word.
@@ -102,10 +102,10 @@ class Memory(Words[dict[str, int]]):
 
     def __init__(self, ngrams: NgramModel, words: dict[str, dict[str, int]]) -> None:
         super().__init__(ngrams, words)
-        self.akin = lru_cache(maxsize=50_000)(self._akin)
+        self.same_skeleton = lru_cache(maxsize=50_000)(self._same_skeleton)
 
     @classmethod
-    def learn(cls, pairs: Sequence[Pair], inherited: dict[str, dict[str, int]]) -> "Memory":
+    def learn(cls, pairs: Sequence[Pair], inherited: dict[str, dict[str, int]]) -> "SeenWords":
         """The pairs outrank what is inherited, for each word that they have."""
         words: dict[str, Counter[str]] = defaultdict(Counter)
         for (source, target), count in Counter(pair[:2] for pair in pairs).items():
@@ -116,7 +116,7 @@ class Memory(Words[dict[str, int]]):
         edits = [_edits(word, piece) for word, spellings in sorted(known.items()) for piece in spellings]
         return cls(NgramModel.train(edits), known)
 
-    def _akin(self, word: str) -> list[str]:
+    def _same_skeleton(self, word: str) -> list[str]:
         """The spellings of the training words that have this word's skeleton."""
         return [piece for other in self._by_skeleton.get(skeleton(word), ()) for piece in self.words[other]]
 

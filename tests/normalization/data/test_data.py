@@ -19,7 +19,7 @@ from respell.normalization.data.splits import (
     load_splits,
     read_splits,
 )
-from respell.normalization.profile import Profile
+from respell.normalization.models.profile import Profile
 from respell.normalization.training.examples import masked_pairs
 from respell.text.pairs import Pair
 from respell.text.scores import count_errors, rates

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import respell
-from respell.normalization.profile import Profile
+from respell.normalization.models.profile import Profile
 from respell.text.marks import MARK
 from respell.text.pairs import Pair, write_pairs
 

@@ -18,16 +18,16 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from respell.commands.launchers import ready_config
-from respell.commands.mistakes import explain
-from respell.commands.naming import job_name, swept_keys
-from respell.commands.overrides import quote_paths
+from respell.commands.hydra_support.launchers import ready_config
+from respell.commands.hydra_support.mistakes import explain
+from respell.commands.hydra_support.naming import job_name, swept_keys
+from respell.commands.hydra_support.overrides import quote_paths
 from respell.errors import RespellError, require
 from respell.runs.tracking import Tracking
 
 T = TypeVar("T")
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+_PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel holds conf/ inside the package; a checkout holds it at the top.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 

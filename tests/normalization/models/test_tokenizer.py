@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from respell.normalization.tokenizer import SPECIAL, BpeTokenizer, learn_bpe
+from respell.normalization.models.tokenizer import SPECIAL, BpeTokenizer, learn_bpe
 
 TEXTS = ["the sun and the sea", "under the salt sea sand", "a lady and the sun"]
 TOKENIZERS = [BpeTokenizer(**learn_bpe(TEXTS, "", ratio)) for ratio in (1, 2)]

@@ -17,7 +17,7 @@ from hydra.core.utils import JobReturn, JobStatus
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from respell.commands.launchers import prepare_launcher
+from respell.commands.hydra_support.launchers import prepare_launcher
 from respell.errors import RespellError
 from respell.runs.folder import FAILURE, METRICS
 from respell.text.files import read_json, write_json, write_text

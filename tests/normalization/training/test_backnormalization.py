@@ -3,7 +3,7 @@ import json
 import pytest
 
 from respell.commands.main import main
-from respell.normalization.backnormalization import synthetic_passes
+from respell.normalization.training.backnormalization import synthetic_passes
 from respell.normalization.training.datamodule import PairsDataModule
 from respell.text.pairs import read_pairs, write_pairs
 

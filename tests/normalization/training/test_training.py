@@ -196,8 +196,8 @@ def test_a_parent_that_knows_the_validation_lines_still_passes_its_words_on(
     write_pairs(tmp_path / "few.tsv", [Pair("a svn", "a sun"), Pair("a rvn", "a run")])
     train(tmp_path / "run", f"init={toy_model}", f"data.train={tmp_path}/few.tsv", f"data.valid={toy_file}")
     reranker = respell.load(tmp_path / "run").reranker
-    assert "ladie" in reranker.memory.words
-    assert "lady" in reranker.corpora["mono"].words
+    assert "ladie" in reranker.seen.words
+    assert "lady" in reranker.lexicons["mono"].words
 
 
 def test_large_data_gets_batches_of_up_to_twice_the_size(train, tmp_path):

@@ -27,7 +27,7 @@ def test_a_model_keeps_no_words_in_the_order_of_the_text(with_mono):
 def test_a_parents_text_is_kept_from_the_test_lines(train, with_mono, tmp_path):
     (tmp_path / "test.tsv").write_text(f"{SECRET.replace('u', 'v')}\t{SECRET}\n")
     train(tmp_path / "run", f"init={with_mono}", f"data.test={tmp_path / 'test.tsv'}", "trainer.max_epochs=1")
-    before, after = (respell.load(run).reranker.corpora["mono"] for run in (with_mono, tmp_path / "run"))
+    before, after = (respell.load(run).reranker.lexicons["mono"] for run in (with_mono, tmp_path / "run"))
     assert before.ngrams.has_seen(SECRET)
     assert not after.ngrams.has_seen(SECRET)
     assert after.ngrams.has_seen("the lady under the tree")

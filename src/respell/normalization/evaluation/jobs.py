@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from respell.errors import require
 from respell.normalization.data.splits import DataSettings, hold_out, joined, read_parts, read_splits
-from respell.normalization.evaluation import evaluate, report, seen_words
+from respell.normalization.evaluation.results import evaluate, report, seen_words
 from respell.runs.tracking import Tracker
 from respell.text.checks import warn
 from respell.text.files import read_lines

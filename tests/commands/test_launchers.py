@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from respell.commands.launch import launch
-from respell.commands.launchers import cores
+from respell.commands.hydra_support.launch import launch
+from respell.commands.hydra_support.launchers import cores
 from respell.commands.main import main
 
 

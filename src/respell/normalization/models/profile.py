@@ -8,7 +8,7 @@ from functools import cached_property
 
 import regex
 
-from respell.normalization.guards import PLACEHOLDER, Guards
+from respell.normalization.models.guards import PLACEHOLDER, Guards
 from respell.text.align import align_characters, align_words
 from respell.text.case import carry_case
 from respell.text.folding import PRINT_FORMS, lower

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
+from respell.commands.hydra_support.naming import folder_name
 from respell.commands.main import main
-from respell.commands.naming import folder_name
 from respell.runs.tracking import read_history
 
 

@@ -4,13 +4,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-PRIOR = {
+LOW_RESOURCE_PRIOR = {
     "model": 0.4,  # the model's log-probability
     "target_ngrams": 0.28,  # log-probability in context, by the training targets
     "mono_ngrams": 0.17,  # and by the monolingual text
     "edit_ngrams": 0.25,  # log-probability of the edits, by the training pairs
-    "unproposed": -1.2,  # is not among the model's readings
-    "same_start": 0.6,  # as the model's best reading
+    "unproposed": -1.2,  # is not among the model's candidates
+    "same_start": 0.6,  # as the model's best candidate
     "same_end": 0.3,
     "length": 0.9,
     "target_unknown": -2.7,  # has a word that the training targets lack
@@ -21,13 +21,13 @@ PRIOR = {
     "mono_length": 0.17,
     "seen": 0.7,  # the training data spells this word this way
     "seen_share": 0.5,  # and how often, out of all its spellings
-    "akin": 1.8,  # the word is new, and one with its skeleton is spelled this way
+    "same_skeleton": 1.8,  # the word is new, and one with its skeleton is spelled this way
     "unchanged": 0.5,
     "distance": 0.1,  # edits from the word
     "skeleton_distance": -0.85,
 }
 # Trusts the model more and similar words less. The features that it does not name stay off.
-CAUTIOUS = {
+DEFAULT_PRIOR = {
     "model": 0.45,
     "target_ngrams": 0.15,
     "mono_ngrams": 0.3,
@@ -42,10 +42,11 @@ CAUTIOUS = {
     "seen_share": 2.0,
     "unchanged": 0.8,
 }
+FEATURES = tuple(LOW_RESOURCE_PRIOR)
 FEWEST_TO_CHOOSE = 500  # words in doubt; with fewer, chance would choose the prior
 FEWEST_TO_TRUST = 2_000  # training words; a network that had fewer is too sure of itself on new text
 FOLDS = 5
-FLOOR = 0.01  # keeps a wrong reference, or one that no reading matches, from pulling at the weights
+FLOOR = 0.01  # keeps a wrong reference, or one that no candidate matches, from pulling at the weights
 
 
 class Prior(NamedTuple):
@@ -55,26 +56,29 @@ class Prior(NamedTuple):
     @classmethod
     def around(cls, weights: dict[str, float], spread: float, scale_spread: float) -> Self:
         """All weights but the model's may also grow or shrink together: a good model needs less help."""
-        centre = np.array([weights.get(name, 0.0) for name in PRIOR])
+        centre = np.array([weights.get(name, 0.0) for name in FEATURES])
         wide_range = ("model", "ngrams", "_length")
-        own = [spread * (name in weights) / (3 if name.endswith(wide_range) else 1) for name in PRIOR]
-        together = scale_spread * centre * [name != "model" for name in PRIOR]
+        own = [
+            spread * (name in weights) / (3 if name.endswith(wide_range) else 1)
+            for name in LOW_RESOURCE_PRIOR
+        ]
+        together = scale_spread * centre * [name != "model" for name in FEATURES]
         return cls(centre, np.column_stack([np.diag(own), together]))
 
 
 class Judged(NamedTuple):
-    """The readings of validation words, word by word."""
+    """The candidates of validation words, word by word."""
 
-    features: np.ndarray  # [readings, features]
-    errors: np.ndarray  # [readings], in characters
-    sizes: np.ndarray  # [words], how many readings each has
+    features: np.ndarray  # [candidates, features]
+    errors: np.ndarray  # [candidates], in characters
+    sizes: np.ndarray  # [words], how many candidates each has
 
     def only(self, words: np.ndarray) -> "Judged":
-        readings = words.repeat(self.sizes)
-        return Judged(self.features[readings], self.errors[readings], self.sizes[words])
+        candidates = words.repeat(self.sizes)
+        return Judged(self.features[candidates], self.errors[candidates], self.sizes[words])
 
     def over_word(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
-        """For each reading, the result of the operation on the values of all its word's readings."""
+        """For each candidate, the result of the operation on the values of all its word's candidates."""
         return operation.reduceat(values, self.sizes.cumsum() - self.sizes).repeat(self.sizes)
 
     def fit(self, prior: Prior) -> np.ndarray:
@@ -107,15 +111,17 @@ class Judged(NamedTuple):
 
 
 def fit_weights(judged: Judged, training_words: int, fine_tuned: bool, by_word: bool) -> dict[str, float]:
-    """A model that had little data needs the bold prior. For others, it has to do better than chance would."""
+    """A model that had little data needs the low-resource prior. For others, it has to do better than chance would."""
     # With single tokens nothing else says which spelling is the usual one, and held-out tokens are too rare to show it.
-    centre = PRIOR | {"seen_share": CAUTIOUS["seen_share"]} if by_word else PRIOR
-    bold, cautious = Prior.around(centre, 0.18, 0.45), Prior.around(CAUTIOUS, 0.5, 0.0)
+    centre = (
+        LOW_RESOURCE_PRIOR | {"seen_share": DEFAULT_PRIOR["seen_share"]} if by_word else LOW_RESOURCE_PRIOR
+    )
+    low_resource, default = Prior.around(centre, 0.18, 0.45), Prior.around(DEFAULT_PRIOR, 0.5, 0.0)
     if training_words < FEWEST_TO_TRUST:
         # A few words from the text that it was trained on, which also chose its epoch, flatter a network.
-        bold = Prior.around(centre | {"model": 0.25}, 0.1, 0.1)
-    prior = cautious if fine_tuned else bold
+        low_resource = Prior.around(centre | {"model": 0.25}, 0.1, 0.1)
+    prior = default if fine_tuned else low_resource
     if len(judged.sizes) >= FEWEST_TO_CHOOSE:
-        errors = judged.crossed_errors(cautious)
-        prior = bold if judged.crossed_errors(bold) < errors - errors**0.5 else cautious
-    return dict(zip(PRIOR, judged.fit(prior).round(4).tolist(), strict=True))
+        errors = judged.crossed_errors(default)
+        prior = low_resource if judged.crossed_errors(low_resource) < errors - errors**0.5 else default
+    return dict(zip(FEATURES, judged.fit(prior).round(4).tolist(), strict=True))

@@ -11,7 +11,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
-from respell.normalization.models.base import Reading, Request, Spelling
+from respell.normalization.models.base import Candidate, Request, SegmentCandidates
 from respell.text.align import spaced_words
 
 DRAFT = 5
@@ -174,8 +174,8 @@ def _seat(children: Seated, decoder: Decoder) -> list[Hypothesis]:
 
 def likeliest_edits(
     segments: list[str], scores: Tensor, edits: Sequence[str | None], wide: bool
-) -> list[Spelling]:
-    """Each word's best readings from [characters of all segments, labels] log-probabilities.
+) -> list[SegmentCandidates]:
+    """Each word's best candidates from [characters of all segments, labels] log-probabilities.
 
     An edit of None keeps the character. Only words with a character in doubt are searched.
     """
@@ -203,34 +203,36 @@ def likeliest_edits(
     words = [spaced_words(segment) for segment in segments]
     bounds = np.cumsum([0, *(len(word) for own in words for word in own)])
     totals = iter(np.add.reduceat(best.cpu().numpy(), bounds[:-1]).tolist())
-    spellings, start, waiting = [], 0, 0
+    decoded, start, waiting = [], 0, 0
     for own in words:
-        spelling = []
+        segment_candidates = []
         for word in own:
             end = start + len(word)
-            readings: list[Reading] = [("", next(totals))]
+            candidates: list[Candidate] = [("", next(totals))]
             while doubts[waiting][0] < end:
                 place, options = doubts[waiting]
                 before, lead = "".join(written[start:place]), options[0][1]
                 grown = [
-                    (t + before + edit, s + score - lead) for t, s in readings for edit, score in options
+                    (t + before + edit, s + score - lead) for t, s in candidates for edit, score in options
                 ]
                 grown.sort(key=itemgetter(1), reverse=True)
-                readings = [each for each in grown[:most] if each[1] > grown[0][1] - 1.5 * margin]
+                candidates = [each for each in grown[:most] if each[1] > grown[0][1] - 1.5 * margin]
                 start, waiting = place + 1, waiting + 1
             rest = "".join(written[start:end])
-            spelling.append(
-                _merged(readings, rest) if len(readings) > 1 else [(readings[0][0] + rest, readings[0][1])]
+            segment_candidates.append(
+                _merged(candidates, rest)
+                if len(candidates) > 1
+                else [(candidates[0][0] + rest, candidates[0][1])]
             )
             start = end
-        spellings.append(spelling)
-    return spellings
+        decoded.append(segment_candidates)
+    return decoded
 
 
-def _merged(readings: list[Reading], rest: str) -> list[Reading]:
+def _merged(candidates: list[Candidate], rest: str) -> list[Candidate]:
     """Different edits can spell the same word; their probabilities add up."""
     merged: dict[str, float] = {}
-    for text, score in readings:
+    for text, score in candidates:
         text += rest
         merged[text] = (
             score if text not in merged else merged[text] + math.log1p(math.exp(score - merged[text]))

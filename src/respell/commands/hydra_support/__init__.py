@@ -1,0 +1,1 @@
+"""What the Hydra commands share: launching, overrides, job names and sweeps."""

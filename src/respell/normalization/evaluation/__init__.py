@@ -1,0 +1,1 @@
+"""Score models and predictions, and choose among runs."""

@@ -1,0 +1,1 @@
+"""Choose among a model's candidates with a lexicon, n-gram models and the seen words."""
