@@ -61,6 +61,7 @@ def test_replacements_outrank_the_language():
         ('<p xml:lang="x-zena">ûnn-a</p>', [], "ûnn-a"),
         ('<p xml:lang="x-zena">ûnn-a</p>', ["--language", "x-zena"], "unna"),
         ('<p xml:lang="fr">ûnn-a</p>', ["--all-languages"], "unna"),
+        ('<p><s xml:lang="Ligurian">ûnn-a</s> <s xml:lang="French">bien sûr</s></p>', [], "unna bien sûr"),
         ('<p xml:lang="">ûnn-a</p>', [], "unna"),
         (f'<p xml:lang="roa">{OWN}. {OWN}</p>', [], f"{NORMALIZED}. {NORMALIZED}"),
     ],

@@ -118,13 +118,19 @@ def is_among(code: str, sample: str, is_main: bool, languages: Sequence[Language
     codes = [language.code for language in languages]
     if code in map(primary_language, filter(None, codes)):
         return True
-    named = bool(codes) and all(codes)
-    if is_main and not named:
+    if is_main and not (codes and all(codes)):
         return True
     count = len(words_of(sample))
-    return count >= (2 * ENOUGH_WORDS if named else 1) and any(
-        language.evidence([sample])[0] < -count / 2 for language in languages
-    )
+    evidence = min((language.evidence([sample])[0] for language in languages), default=0.0)
+    if all(codes) and _is_code(code):
+        return count >= 2 * ENOUGH_WORDS and evidence < -count / 2
+    return evidence < 0  # PAGE gives a name such as `Latin`, or the model has no code to compare
+
+
+def _is_code(tag: str) -> bool:
+    import langcodes
+
+    return langcodes.tag_is_valid(tag)
 
 
 @cache
@@ -132,7 +138,7 @@ def primary_language(tag: str) -> str:
     """The shortest code of a tag's language: `en` for `eng` and for `en-GB`."""
     import langcodes
 
-    if not langcodes.tag_is_valid(tag):
+    if not _is_code(tag):
         return tag.lower()
     return langcodes.get(tag).prefer_macrolanguage().language or "und"
 

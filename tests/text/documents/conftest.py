@@ -23,6 +23,7 @@ SPELLINGS = {
     "etc": "<&c>",
     "zwey": "zwei, drei",
     "ſo": "ṡo",
+    "DIeſes": "DIeses",
 }
 
 

@@ -18,6 +18,8 @@ import respell
 from respell.commands.main import main
 
 class Model:
+    foreign_words = 0
+
     def normalize(self, lines):
         return [line + "!" for line in lines]
 

@@ -108,6 +108,7 @@ def test_choices_keep_the_original_and_hold_the_normalization(convert, document)
     [
         ("vnd\n   Theil, <hi rend='vnd'>seyn</hi>", "und\n   Teil, <hi rend='vnd'>sein</hi>"),
         ("<hi>Th</hi>eil", "<hi>T</hi>eil"),
+        ("<hi>D</hi>Ieſes DIeſes", "<hi>D</hi>ieses DIeses"),
         ("Ge<lb/>ſchicht.", "Ge<lb/>schichte."),
         ('Geſ\n  <lb break="no"/>\n  chicht', 'Ges\n  <lb break="no"/>\n  chichte'),
         ("Ge-<lb/>\nſchicht", "Ge-<lb/>\nschichte"),

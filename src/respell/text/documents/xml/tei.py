@@ -12,7 +12,7 @@ from respell.text.documents.xml.choices import write_choices
 from respell.text.documents.xml.flow import Piece, join
 from respell.text.documents.xml.markup import UNKNOWN, Event, written
 from respell.text.documents.xml.passages import Passage, PassageReader, View
-from respell.text.spans import Span, character_edits, merged
+from respell.text.spans import Span, character_edits, merged, rebuild, texts
 
 _WORD = re.compile("[^ ]+")
 
@@ -73,6 +73,7 @@ def _languages(passage: Passage) -> list[Span]:
 def _render(passage: Passage, choice: bool, encoding: str, analysis: Analysis) -> str:
     if analysis.source != analysis.target:
         starts = _starts(passage)
+        analysis = _after_drop_capitals(passage, starts, analysis)
         edits = character_edits(analysis, starts)
         whole = _cut(edits, starts)
         spelled = _cut(edits, starts) if _keep_line_ends(passage, starts, edits) else whole
@@ -85,6 +86,24 @@ def _render(passage: Passage, choice: bool, encoding: str, analysis: Analysis) -
                 if text != piece.text and piece.raw:
                     piece.raw = written(piece.kind, text, encoding)
     return join(passage.pieces)
+
+
+def _after_drop_capitals(passage: Passage, starts: list[int], analysis: Analysis) -> Analysis:
+    """Printers set a second capital after an ornamental first, as in `<hi>D</hi>Ieſes`. A respelled word loses it."""
+    places = {
+        start
+        for start, (piece, following) in zip(starts, pairwise(passage.shown), strict=False)
+        if len(piece.text) == 1 and piece.text.isupper() and piece.parent is not following.parent
+    }
+    if not places:
+        return analysis
+    words = []
+    for word in analysis.words:
+        source, target = texts(analysis, word)
+        if word.source_span[0] in places and source != target and target[1:].istitle():
+            target = target[0] + target[1].lower() + target[2:] if target[2:3].islower() else target
+        words.append((word, target))
+    return rebuild(analysis.source, words)
 
 
 def _cut(edits: list[str], starts: list[int]) -> list[str]:
