@@ -6,10 +6,9 @@ python benchmarks/confidence.py [MODEL] [--part valid]
 import argparse
 
 import numpy as np
-from omegaconf import OmegaConf
 
 import respell
-from respell.commands.hydra_support.launch import CONF
+from respell.commands.hydra_support.launch import from_conf
 from respell.normalization.data.splits import DataSettings, is_usable, read_parts
 from respell.text.align import word_pieces
 from respell.text.folding import tidy
@@ -20,7 +19,7 @@ def main() -> None:
     parser.add_argument("model", nargs="?")
     parser.add_argument("--part", choices=["valid", "test"], default="test")
     arguments = parser.parse_args()
-    splits = read_parts(DataSettings("ligurian", OmegaConf.load(CONF / "data" / "ligurian.yaml").url))
+    splits = read_parts(from_conf(DataSettings, "data", "data=ligurian"))
     pairs = list(filter(is_usable, getattr(splits, arguments.part)))
     words = []
     for pair, line in zip(

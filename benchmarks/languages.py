@@ -8,10 +8,7 @@ import random
 import sys
 from pathlib import Path
 
-from hydra import compose, initialize_config_dir
-
-from respell.commands.hydra_support.launch import CONF, typed
-from respell.normalization.data.named import Splits
+from respell.commands.hydra_support.launch import from_conf
 from respell.normalization.data.splits import DataSettings, load_splits
 from respell.normalization.training.languages import own_languages
 from respell.text.corpus import stream_corpus
@@ -28,11 +25,6 @@ LANGUAGES = {
 LINES = 500
 
 
-def load(name: str) -> Splits:
-    with initialize_config_dir(str(CONF), version_base=None):
-        return load_splits(typed(DataSettings, compose(f"data/{name}").data))
-
-
 def cut(text: list[str]) -> list[str]:
     generator, lines = random.Random(0), []
     words = [word for line in text for word in line.split() if any(map(str.isalpha, word))]
@@ -44,7 +36,7 @@ def cut(text: list[str]) -> list[str]:
 
 
 def main() -> None:
-    sets = {name: load(name) for name in LANGUAGES}
+    sets = {name: load_splits(from_conf(DataSettings, "data", f"data={name}")) for name in LANGUAGES}
     foreign = {name: cut([pair.source for pair in splits.test]) for name, splits in sets.items()}
     foreign |= {Path(file).stem: cut(list(stream_corpus(Path(file)))) for file in sys.argv[1:]}
     print("| Model | Own test lines passed over |", " | ".join(foreign), "|")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from respell.normalization.models.precision import has_fast_bfloat16
 from respell.text.pairs import Pair
 
 LAYERS, HEADS, WIDTH, FEED_FORWARD = 4, 4, 256, 1024
@@ -30,6 +31,8 @@ def sorted_batches(pairs: Sequence[Pair]) -> Iterator[tuple[list[str], int]]:
 
 
 class Marian:
+    """In bfloat16 where the processor has it, as respell is: the weights for inference, autocast for training."""
+
     def __init__(self, pairs: Sequence[Pair]) -> None:
         from transformers import MarianConfig, MarianMTModel
 
@@ -54,7 +57,7 @@ class Marian:
         return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=padding)
 
     def normalize(self, pairs: Sequence[Pair], beam: int) -> list[str]:
-        self.model.eval()
+        self.model.eval().to(torch.bfloat16 if has_fast_bfloat16() else torch.float32)
         results = []
         for sources, length in sorted_batches(pairs):
             ids = self.encode(sources)
@@ -70,7 +73,9 @@ class Marian:
         for start in range(0, len(pairs), 20):
             sources, targets, *_ = zip(*pairs[start : start + 20], strict=True)
             ids = self.encode(sources)
-            self.model(ids, attention_mask=ids != 0, labels=self.encode(targets, -100)).loss.backward()
+            with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bfloat16()):
+                loss = self.model(ids, attention_mask=ids != 0, labels=self.encode(targets, -100)).loss
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), 0.1)
             optimizer.step()
             optimizer.zero_grad()

@@ -1,8 +1,8 @@
 """Time respell beside its peers, with the same threads and lines. Run it on an idle machine.
 
-    python benchmarks/speed.py --transformer RUN
+    python benchmarks/speed.py --tagger RUN --transformer RUN
 
-RUN is a finished `respell train data=ligurian model=transformer`. Each contender has a process of its own.
+The runs are `respell train data=ligurian`, and the same with `model=transformer`. Each contender has its own process.
 """
 
 import argparse
@@ -19,15 +19,15 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from omegaconf import OmegaConf
-
 import respell
-from respell.commands.hydra_support.launch import CONF
+from respell.commands.hydra_support.launch import from_conf
 from respell.normalization.data.splits import DataSettings, read_parts
 from respell.text.pairs import Pair, write_pairs
 
 COMPARISONS = [
     ("bundled model", "bundled", "CTranslate2 int8, greedy", "ctranslate2"),
+    ("default recipe, reranked", "tagger", "CTranslate2 int8, greedy", "ctranslate2 unseen"),
+    ("transformer, greedy", "ours 1", "CTranslate2 int8, greedy", "ctranslate2 unseen"),
     ("transformer, greedy", "ours 1", "Marian, greedy", "marian 1"),
     ("transformer, beam 5", "ours 5", "Marian, beam 5", "marian 5"),
     ("transformer, beam 5, no margin", "ours 5 full", "Marian, beam 5", "marian 5"),
@@ -38,7 +38,7 @@ COMPARISONS = [
 
 def short_pairs(parts: str) -> list[Pair]:
     """Distinct Ligurian lines of up to 100 characters, in a fixed random order."""
-    splits = read_parts(DataSettings("ligurian", OmegaConf.load(CONF / "data" / "ligurian.yaml").url))
+    splits = read_parts(from_conf(DataSettings, "data", "data=ligurian"))
     pairs = [pair for part in parts.split() for pair in getattr(splits, part)]
     distinct = list({pair.source: pair for pair in pairs if len(pair.source) <= 100 and pair.target}.values())
     return random.Random(0).sample(distinct, len(distinct))
@@ -72,7 +72,7 @@ def our_training(pairs: list[Pair]) -> float:
     return second["seconds"] - first["seconds"]
 
 
-def measure(contender: str, transformer: str, threads: int) -> tuple[float, float]:
+def measure(contender: str, runs: dict[str, str], threads: int) -> tuple[float, float]:
     """Source characters a second, and the process's peak memory in MB."""
     import peers
     import torch
@@ -89,14 +89,14 @@ def measure(contender: str, transformer: str, threads: int) -> tuple[float, floa
             marian.train(ordered[:40])
             seconds = timed(lambda: marian.train(ordered))
     else:
-        pairs = short_pairs("valid test" if options else "train valid test")
+        pairs = short_pairs("valid test" if options or name == "tagger" else "train valid test")
         if name == "ctranslate2":
             run = peers.ctranslate2_int8(pairs, threads)
         elif name == "marian":
             marian = peers.Marian(pairs)
             run = lambda some: marian.normalize(some, int(options[0]))  # noqa: E731
         else:
-            normalizer = respell.load(transformer if options else None)
+            normalizer = respell.load(runs.get(name))
             if options:
                 normalizer.model.settings.beam = int(options[0])
             if "full" in options:
@@ -123,6 +123,7 @@ def start_up() -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--tagger", required=True, metavar="RUN")
     parser.add_argument("--transformer", required=True, metavar="RUN")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument(
@@ -130,12 +131,13 @@ def main() -> None:
     )
     parser.add_argument("--first", type=int, metavar="N", help="make only the first N comparisons")
     arguments = parser.parse_args()
+    runs = {"tagger": arguments.tagger, "ours": arguments.transformer}
     print("| respell | Characters/s | MB | Peer | Characters/s | MB | Ratio |\n|---|--:|--:|---|--:|--:|--:|")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
 
         @cache
         def result(contender: str, turn: int) -> tuple[float, float]:
-            return pool.submit(measure, contender, arguments.transformer, arguments.threads).result()
+            return pool.submit(measure, contender, runs, arguments.threads).result()
 
         for title, ours, peer_title, peer in COMPARISONS[: arguments.first]:
             turns = [(result(ours, turn), result(peer, turn)) for turn in range(arguments.rounds)]

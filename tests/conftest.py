@@ -2,12 +2,16 @@ import json
 import os
 import random
 import re
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from respell.commands.hydra_support.launch import from_conf
 from respell.commands.main import main
+from respell.normalization.data.splits import DataSettings
 from respell.text.pairs import Pair, write_pairs
 
 TINY = {
@@ -33,6 +37,12 @@ def real_data():
     if not (folder / "ligurian").is_dir():
         pytest.skip("RESPELL_DATA does not hold the real data sets")
     return folder
+
+
+@pytest.fixture(scope="session")
+def data_settings():
+    """Make the default data settings, with changes."""
+    return partial(replace, from_conf(DataSettings, "data"))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,9 @@
 # The settings that every model has.
 name: ??? # a module in respell/normalization/models
 rerank: null # use a language model, a lexicon and seen words; null: when there is monolingual text
+network:
+  max_length: 200 # characters in a segment
+  dropout: 0.3
 schedule:
   epochs: 60
   budget: null # fewer epochs for large data: about this many characters in all

@@ -3,12 +3,10 @@ defaults: [base, _self_]
 name: tagger
 rerank: true
 network:
-  max_length: 200
   embedding: 96
   width: 0 # in each direction; 0: 128, or 192 for over 300,000 characters
   layers: 2
   members: 0 # networks in the ensemble; 0: from 4 for little data down to 1
-  dropout: 0.3
   character_dropout: 0.06
 schedule:
   epochs: 30

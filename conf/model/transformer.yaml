@@ -9,7 +9,6 @@ network:
   heads: 4
   width: 256
   feed_forward: 1024
-  dropout: 0.3
   label_smoothing: 0.1
   in_order: false # attention that prefers nearby positions
   copy_gate: false
@@ -17,10 +16,8 @@ network:
   beam_margin: 5.0 # drop hypotheses this far, in log-probability, behind the best
 schedule:
   epochs: 100
-  patience: 20
   batch_size: 20
   shortest_cut: 100
-  learning_rate: 1e-3
   clip: 0.1
   warmup_steps: 4000
   decay: inverse_sqrt

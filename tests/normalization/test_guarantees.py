@@ -1,6 +1,5 @@
 """What `Normalizer` promises for every model, even one that has learned nothing."""
 
-import gc
 import json
 import re
 import shutil
@@ -48,18 +47,28 @@ def test_white_space_stays(trained):
     assert trained.normalize([]) == []
 
 
-@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
-def test_garbage_collection_is_paused_and_then_left_as_it_was(models, switch):
-    during = []
-    hook = models["tagger"].model.members[0].register_forward_hook(lambda *_: during.append(gc.isenabled()))
-    switch()
-    try:
-        models["tagger"].normalize(["the svn"])
-        assert gc.isenabled() == (switch is gc.enable)
-        assert during == [False]
-    finally:
-        hook.remove()
-        gc.enable()
+def test_the_library_changes_nothing_for_the_whole_process():
+    program = """
+import gc, logging, os, warnings
+from concurrent.futures import ThreadPoolExecutor
+import torch
+
+def state():
+    with ThreadPoolExecutor() as pool:
+        threads = pool.submit(torch.get_num_threads).result()
+    collector = gc.isenabled(), gc.get_freeze_count(), gc.get_threshold()
+    return threads, collector, dict(os.environ), list(warnings.filters), logging.root.level, logging.root.handlers[:]
+
+torch.set_num_threads(2)
+before, during, random = state(), [], torch.get_rng_state()
+import respell
+model = respell.load()
+model.model.members[0].register_forward_hook(lambda *_: during.append((torch.get_num_threads(), state())))
+model.normalize(["ûnn-a " * n for n in range(1, 9)])
+assert during and during == [(1, before)] * len(during) and state() == before
+assert torch.equal(random, torch.get_rng_state())
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.parametrize("mark", [",", "†", "7"])

@@ -17,7 +17,7 @@ import sys, pathlib
 from respell.runs.tracking import Tracker, Tracking, track
 folder = pathlib.Path(sys.argv[1])
 Tracker(folder).log({"epoch": 1, "train/loss": 2.0})
-with track(Tracking(), folder, "train", {}) as tracker:
+with track(Tracking("offline", "respell", None, None, None, []), folder, "train", {}) as tracker:
     tracker.log({"epoch": 2, "train/loss": 1.0})
     raise MemoryError
 """

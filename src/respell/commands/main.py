@@ -42,6 +42,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(f"respell: unknown command {command!r}; choose from {', '.join(COMMANDS)}")
     if isinstance(sys.stdout, io.TextIOWrapper):  # summaries quote text that a console may not encode
         sys.stdout.reconfigure(errors="backslashreplace")
+    # oneDNN keeps an LSTM kernel for each batch shape, 1,024 by default: hundreds of megabytes that save no time.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     try:
         with options_as(OPTION_FORMS.get(command, KEYWORDS)):
             importlib.import_module(f"respell.commands.{command}").main(arguments)

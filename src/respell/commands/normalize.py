@@ -1,6 +1,7 @@
 """`respell normalize`: normalize text, documents and tables."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -167,6 +168,7 @@ def main(argv: Sequence[str]) -> None:
     if arguments.model is None and sys.stderr.isatty() and not arguments.quiet:
         _note("using the bundled Ligurian model; --model DIR names another")
     normalizer = respell.load(arguments.model, rules, arguments.device)
+    gc.freeze()  # or the many candidates set off searches of all torch's objects
     with _progress(jobs, arguments.quiet) as advance:
         normalize_documents(
             normalizer, jobs, options, sys.stdout.buffer if printed else arguments.alignment, advance

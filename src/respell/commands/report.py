@@ -48,6 +48,9 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str]) -> None:
     options = parser().parse_intermixed_args(arguments)
+    from omegaconf import OmegaConf
+
+    from respell.commands.hydra_support.launch import CONF
     from respell.normalization.report.writing import PAGE, write_report
 
     runs = _runs(options.folders)
@@ -57,10 +60,11 @@ def main(arguments: Sequence[str]) -> None:
     theirs = next((run.settings for run in runs if run.settings), {})
     tracking = Tracking(
         mode=options.tracking,
-        project=theirs.get("tracking.project", Tracking.project),
+        project=theirs.get("tracking.project", OmegaConf.load(CONF / "tracking" / "wandb.yaml").project),
         entity=theirs.get("tracking.entity"),
         group=theirs.get("tracking.group") or options.folders[0].resolve().name,
         name="summary",
+        tags=[],
     )
     with track(tracking, out, "report", {"metric": options.metric, "runs": len(runs)}) as tracker:
         tables = write_report(title, runs, pair, options.metric, tracker)

@@ -1,8 +1,6 @@
 """The one layer between users' text and any model. It is why nothing is lost."""
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 
 import torch
@@ -90,29 +88,16 @@ class Normalizer:
         )
         languages, known = self.languages if self.rules.keep_foreign else (), iter(declared)
         for chunk in _chunks(lines):
-            with _uncollected():
-                foreign = foreign_spans(chunk, languages, list(islice(known, len(chunk))))
-                runs = list(map(self._lines.runs, chunk, foreign))
-                self.foreign_words += sum(not run.segments for line in runs for run in line)
-                distinct = list({text: None for line in runs for run in line for text, _ in run.segments})
-                decoded = self.model.decode(list(map(self.model.profile.readable, distinct)), request)
-                if self.reranker:
-                    decoded = self.reranker.rerank(list(map(self.model.profile.fold, distinct)), decoded)
-                found = dict(zip(distinct, decoded, strict=True))
+            foreign = foreign_spans(chunk, languages, list(islice(known, len(chunk))))
+            runs = list(map(self._lines.runs, chunk, foreign))
+            self.foreign_words += sum(not run.segments for line in runs for run in line)
+            distinct = list({text: None for line in runs for run in line for text, _ in run.segments})
+            decoded = self.model.decode(list(map(self.model.profile.readable, distinct)), request)
+            if self.reranker:
+                decoded = self.reranker.rerank(list(map(self.model.profile.fold, distinct)), decoded)
+            found = dict(zip(distinct, decoded, strict=True))
             for line, own in zip(chunk, runs, strict=True):
                 yield line, own, iter([found[segment] for run in own for segment, _ in run.segments])
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Candidates are many and hold no cycles."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _chunks(lines: Sequence[str]) -> Iterator[list[str]]:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError, numpy
 from safetensors.torch import load, save
 
@@ -75,7 +76,8 @@ def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> N
             config = _from_format_2(config)
         kind = model_class(config["model"])
         profile = Profile(**config["profile"] | {"guards": Guards(**config["profile"]["guards"])})
-        model = kind(kind.Settings(**config["settings"]), profile, config["vocabulary"])
+        with torch.random.fork_rng(devices=[]):  # a new network draws its first weights
+            model = kind(kind.Settings(**config["settings"]), profile, config["vocabulary"])
         model.load_state_dict(load(content(WEIGHTS)))
         reranker = Reranker.from_bytes(content(RERANKER), config["reranker"]) if config["reranker"] else None
         weights = numpy.load(content(LANGUAGES)) if config["languages"] else {}

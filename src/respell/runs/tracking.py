@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,12 @@ TABLE_ROWS = 10_000  # W&B's limit
 
 @dataclass
 class Tracking:
-    mode: str = "offline"
-    project: str = "respell"
-    entity: str | None = None
-    group: str | None = None
-    name: str | None = None
-    tags: list[str] = field(default_factory=list)
+    mode: str
+    project: str
+    entity: str | None
+    group: str | None
+    name: str | None
+    tags: list[str]
 
     def __post_init__(self) -> None:
         modes = ("offline", "online", "disabled")

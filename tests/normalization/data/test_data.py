@@ -13,7 +13,6 @@ from respell.errors import RespellError
 from respell.normalization.data import download
 from respell.normalization.data.held_out import HeldOut
 from respell.normalization.data.splits import (
-    DataSettings,
     hold_out,
     joined,
     load_splits,
@@ -73,8 +72,8 @@ def test_checksums_are_those_of_the_real_files(real_data, name):
         assert hashlib.sha256((real_data / name / path).read_bytes()).hexdigest() == checksum
 
 
-def test_the_ligurian_split(real_data):
-    joint = load_splits(DataSettings(name="ligurian"))
+def test_the_ligurian_split(data_settings, real_data):
+    joint = load_splits(data_settings(name="ligurian"))
     assert [len(part) for part in (joint.train, joint.valid, joint.test, joint.mono)] == [
         2654,
         378,
@@ -83,7 +82,7 @@ def test_the_ligurian_split(real_data):
     ]
     assert {pair.line % 10 for pair in joint.valid} == {0}
     assert {pair.line % 10 for pair in joint.test} == {1, 2}
-    alone = load_splits(DataSettings(name="ligurian", source="balilla"))
+    alone = load_splits(data_settings(name="ligurian", source="balilla"))
     assert alone.test == [pair for pair in joint.test if pair.tag == "balilla"]
 
 
@@ -95,17 +94,17 @@ def test_the_ligurian_split(real_data):
         ("slovene/slovene-goo300k-bohoric", 40.75),
     ],
 )
-def test_histnorm_is_prepared_as_published(real_data, part, published):
-    test = read_splits(DataSettings(name="histnorm", part=part)).test
+def test_histnorm_is_prepared_as_published(data_settings, real_data, part, published):
+    test = read_splits(data_settings(name="histnorm", part=part, test_on="test")).test
     assert round(100 * sum(pair.source == pair.target for pair in test) / len(test), 2) == published
     sources, targets, *_ = zip(*joined(test), strict=True)
     assert round(rates(count_errors(sources, targets).sum(0))["word_accuracy"], 2) == published
 
 
-def test_running_tokens_are_joined_between_empty_rows_and_limited_as_tokens(tmp_path):
+def test_running_tokens_are_joined_between_empty_rows_and_limited_as_tokens(data_settings, tmp_path):
     path = tmp_path / "tokens.tsv"
     path.write_text("vnd\tund\ndaz\tdass\n\n" + "ſo\tso\n" * 30)
-    splits = read_splits(DataSettings(train=str(path), running=True, limit=25))
+    splits = read_splits(data_settings(train=str(path), running=True, limit=25))
     assert [pair.target for pair in splits.train] == ["und dass", " ".join(["so"] * 20), "so so so"]
     assert splits.train[0].source == "vnd daz"
     assert not splits.findings
@@ -122,17 +121,17 @@ def test_joining_keeps_every_token_in_order(rows):
 
 
 @given(st.lists(st.text("abA ", min_size=1, max_size=4), min_size=2), st.integers(0, 5))
-def test_held_out_lines_are_on_one_side_only(sources, seed):
+def test_held_out_lines_are_on_one_side_only(data_settings, sources, seed):
     pairs = [
         Pair(source, "x", line=number) for number, source in enumerate([*sources, "c", "d"]) if source.strip()
     ]
-    train, valid = hold_out(pairs, DataSettings(split_seed=seed))
+    train, valid = hold_out(pairs, data_settings(split_seed=seed))
     assert train and valid
     assert sorted(train + valid) == sorted(pairs)
     assert not {tuple(p.source.lower().split()) for p in train} & {
         tuple(p.source.lower().split()) for p in valid
     }
-    assert (train, valid) == hold_out(pairs, DataSettings(split_seed=seed))
+    assert (train, valid) == hold_out(pairs, data_settings(split_seed=seed))
 
 
 @pytest.mark.parametrize(
@@ -175,11 +174,11 @@ def test_a_word_list_keeps_the_words_of_a_test_list():
     assert HeldOut([Pair(word, word) for word in QUOTED.split()]).filter(words) == words
 
 
-def test_empty_sides_and_a_file_used_twice_are_reported(tmp_path):
+def test_empty_sides_and_a_file_used_twice_are_reported(data_settings, tmp_path):
     path = tmp_path / "pairs.tsv"
     path.write_text("one two\tone too\nlost line\t\nthree four\tthree for\nfive six\tfive sex\n")
-    assert "empty side, at line 2" in " ".join(load_splits(DataSettings(train=str(path))).findings)
-    assert "is also in" in " ".join(load_splits(DataSettings(train=str(path), valid=str(path))).findings)
+    assert "empty side, at line 2" in " ".join(load_splits(data_settings(train=str(path))).findings)
+    assert "is also in" in " ".join(load_splits(data_settings(train=str(path), valid=str(path))).findings)
 
 
 def test_long_lines_without_spaces_are_cut_and_kept():

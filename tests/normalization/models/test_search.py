@@ -25,7 +25,18 @@ from respell.text.pairs import Pair
 def test_cached_beam_search_scores_as_the_whole_decoder_does(aids):
     torch.manual_seed(0)
     settings = TransformerSettings(
-        width=16, feed_forward=16, label_smoothing=0.0, in_order=aids, copy_gate=aids, beam=3, max_length=8
+        width=16,
+        feed_forward=16,
+        encoder_layers=4,
+        decoder_layers=4,
+        heads=4,
+        dropout=0.0,
+        beam_margin=5.0,
+        label_smoothing=0.0,
+        in_order=aids,
+        copy_gate=aids,
+        beam=3,
+        max_length=8,
     )
     model = Transformer(settings, Profile("abc", True), {"tokens": list("abc"), "merges": []}).eval()
     sources = [[3, 4, 5, END], [5, END], [4, 4, END]]

@@ -8,9 +8,10 @@ import time
 import pytest
 
 import respell
+from respell.commands.hydra_support.launch import from_conf
 from respell.commands.main import main
 from respell.normalization.training.callbacks import Progress, Resumable
-from respell.normalization.training.settings import Recipe, Training
+from respell.normalization.training.settings import Hardware, Recipe, Training
 from respell.runs.folder import fingerprint
 from respell.runs.tracking import read_history
 from respell.text.pairs import Pair, write_pairs
@@ -180,7 +181,8 @@ def test_a_suggested_setting_is_one_of_the_chosen_model():
 
 
 def test_stored_runs_keep_their_fingerprint():
-    assert fingerprint(Training(Recipe("transformer")).identity()) == "ed406556fa0fe18b1b62"
+    training = Training(from_conf(Recipe, "model", "model=transformer"), from_conf(Hardware, "trainer"), 1, 0)
+    assert fingerprint(training.identity()) == "0febfabda71e17f89c7d"
 
 
 def test_scoring_on_the_training_lines_is_pointed_out(toy_model, toy_file, tmp_path, capsys):

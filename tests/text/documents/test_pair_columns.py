@@ -3,7 +3,7 @@ import json
 import pytest
 
 from respell.errors import RespellError
-from respell.normalization.data.splits import DataSettings, read_parts
+from respell.normalization.data.splits import read_parts
 from respell.text.files import read_lines
 from respell.text.pairs import Pair, read_pairs, write_pairs
 
@@ -54,9 +54,9 @@ def test_names_decide_the_direction(tmp_path, header, layout):
         ("raw\tdiplomatic\tmodern", "{0}\t{0}\t{1}"),
     ],
 )
-def test_unclear_columns_are_asked_for(tmp_path, header, layout):
+def test_unclear_columns_are_asked_for(data_settings, tmp_path, header, layout):
     with pytest.raises(RespellError, match=r"pairs\.tsv: .*data\.source_column=.*data\.target_column="):
-        read_parts(DataSettings(train=str(table(tmp_path, header, layout))))
+        read_parts(data_settings(train=str(table(tmp_path, header, layout))))
 
 
 @pytest.mark.parametrize(
@@ -68,17 +68,17 @@ def test_unclear_columns_are_asked_for(tmp_path, header, layout):
         ("id\tnew\told", "3", "2"),
     ],
 )
-def test_settings_name_the_columns(tmp_path, header, source, target):
+def test_settings_name_the_columns(data_settings, tmp_path, header, source, target):
     path = table(tmp_path, header, "{2}\t{1}\t{0}")
-    settings = DataSettings(train=str(path), source_column=source, target_column=target)
+    settings = data_settings(train=str(path), source_column=source, target_column=target)
     assert sides(read_parts(settings).train) == PAIRS
 
 
 @pytest.mark.parametrize(("source", "target"), [("old", "neu"), ("1", "3"), ("1", "1"), ("1", None)])
-def test_columns_that_are_not_there_are_refused(tmp_path, source, target):
+def test_columns_that_are_not_there_are_refused(data_settings, tmp_path, source, target):
     with pytest.raises(RespellError, match=r"data\.source_column"):
         read_parts(
-            DataSettings(train=str(table(tmp_path, "neu\talt")), source_column=source, target_column=target)
+            data_settings(train=str(table(tmp_path, "neu\talt")), source_column=source, target_column=target)
         )
 
 

@@ -104,6 +104,12 @@ def typed(schema: type[T], config: DictConfig) -> T:
     return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), plain(config))))
 
 
+def from_conf(schema: type[T], key: str, *overrides: str) -> T:
+    """The settings that `respell train` would have under a key, for programs that run no Hydra job."""
+    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+        return typed(schema, OmegaConf.select(hydra.compose("train", list(overrides)), key))
+
+
 def in_sweep() -> bool:
     return HydraConfig.get().mode == RunMode.MULTIRUN
 

@@ -36,11 +36,11 @@ def warn_if_learned(normalizer: "Normalizer", parts: dict[str, list[Pair]], data
 def score_model(checkpoint: str, data: DataSettings, device: str) -> Scoring:
     """Run a model on the validation and test parts."""
     # These load torch, which takes longer than scoring a file does.
+    from respell.normalization.models.precision import device_for
     from respell.normalization.storage import load_model
-    from respell.normalization.training.settings import Hardware
 
     require(device in ("auto", "cpu", "cuda"), "device must be auto, cpu or cuda")
-    normalizer = load_model(Path(checkpoint), device=Hardware(device).device())
+    normalizer = load_model(Path(checkpoint), device=device_for(device))
     splits = read_splits(data)
     warn(splits.findings)
     if splits.train and not (splits.valid or splits.test):
@@ -54,7 +54,7 @@ def score_model(checkpoint: str, data: DataSettings, device: str) -> Scoring:
     warn_if_learned(normalizer, parts, data)
     seen = seen_words(splits.train)
     return lambda tracker: {
-        name: evaluate(normalizer, name, pairs, seen, tracker) for name, pairs in parts.items()
+        name: evaluate([normalizer], name, pairs, seen, tracker) for name, pairs in parts.items()
     }
 
 

@@ -26,12 +26,25 @@ def seen_words(pairs: Sequence[Pair]) -> set[str] | None:
 
 
 def evaluate(
-    normalizer: "Normalizer", part: str, pairs: Sequence[Pair], seen: Container[str] | None, tracker: Tracker
+    folds: Sequence["Normalizer"],
+    part: str,
+    pairs: Sequence[Pair],
+    seen: Container[str] | None,
+    tracker: Tracker,
 ) -> dict[str, Any]:
-    """Run a model on one part of the data. Also measure how much it changes text that needs no change."""
+    """Run a model on one part of the data. Also measure how much it changes text that needs no change.
+
+    Several normalizers take the lines in turn, for cross-validation.
+    """
+
+    def normalize(lines: list[str]) -> list[str]:
+        for fold, normalizer in enumerate(folds):
+            lines[fold :: len(folds)] = normalizer.normalize(lines[fold :: len(folds)])
+        return lines
+
     references = [pair.target for pair in pairs]
-    scores = report(part, pairs, normalizer.normalize([pair.source for pair in pairs]), seen, tracker)
-    changed = rates(count_errors(normalizer.normalize(references), references).sum(0))["cer"]
+    scores = report(part, pairs, normalize([pair.source for pair in pairs]), seen, tracker)
+    changed = rates(count_errors(normalize(references.copy()), references).sum(0))["cer"]
     return scores | {"overcorrection": changed}
 
 

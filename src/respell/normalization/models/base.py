@@ -53,8 +53,8 @@ class Batch(NamedTuple):
 
 @dataclass
 class ModelSettings:
-    max_length: int = 200
-    dropout: float = 0.0
+    max_length: int
+    dropout: float
 
     def __post_init__(self) -> None:
         require(8 <= self.max_length <= 1000, "model.network.max_length must be from 8 to 1000")

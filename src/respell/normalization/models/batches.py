@@ -3,10 +3,12 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from respell.normalization.models.precision import inference
@@ -40,6 +42,17 @@ def same_length_batches(lengths: Sequence[int], positions: int) -> Iterator[list
             yield rows[start : start + size]
 
 
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def _limit_own_threads(count: int) -> None:
+    """OpenMP's limit holds for the calling thread alone, whereas torch's own would change the whole process."""
+    torch.get_num_threads()  # torch gives a thread the usual limit when it is first asked
+    _openmp().limit(limits=count)
+
+
 def on_all_cores(tasks: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
     """Run inference tasks. Models this small are faster with a batch on each core than with all cores on each."""
     waiting, results = deque(enumerate(tasks)), {}
@@ -58,11 +71,10 @@ def on_all_cores(tasks: Sequence[Callable[[], Result]], device: torch.device) ->
     if workers < 2 or device.type != "cpu":
         work()
     else:
-        with ThreadPoolExecutor(workers, "respell", torch.set_num_threads, (threads // workers,)) as pool:
+        with ThreadPoolExecutor(workers, "respell", _limit_own_threads, (threads // workers,)) as pool:
             try:
                 for worker in as_completed([pool.submit(work) for _ in range(workers)]):
                     worker.result()
             finally:
                 waiting.clear()
-                torch.set_num_threads(threads)  # or threads that start later would take the workers' setting
     return [results[index] for index in range(len(tasks))]

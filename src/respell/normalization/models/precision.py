@@ -1,4 +1,4 @@
-"""Inference in bfloat16, on processors that have it."""
+"""Where inference runs, and in what precision: bfloat16 on processors that have it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,10 @@ from torch.nn import functional
 
 USUAL_ROWS = 128  # oneDNN lays weights out for a batch of about this size
 _packed: ContextVar[dict[nn.Linear, tuple[Tensor, Tensor]] | None] = ContextVar("packed", default=None)
+
+
+def device_for(accelerator: str) -> str:
+    return "cuda" if torch.cuda.is_available() and accelerator in ("auto", "gpu", "cuda") else "cpu"
 
 
 def has_fast_bfloat16() -> bool:

@@ -1,7 +1,6 @@
 """An edit tagger: a BiLSTM says for each source character whether to keep it or what to write instead."""
 
 import logging
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,17 +26,14 @@ KEEP = 1  # labels are PAD, KEEP, then the edits
 MOST_EDITS = 400
 LONGEST_EDIT = 8
 
-# oneDNN keeps an LSTM kernel for each batch shape, 1,024 by default: hundreds of megabytes that save no time.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-
 
 @dataclass
 class TaggerSettings(ModelSettings):
-    embedding: int = 96
-    width: int = 192
-    layers: int = 2
-    members: int = 0
-    character_dropout: float = 0.0
+    embedding: int
+    width: int
+    layers: int
+    members: int
+    character_dropout: float
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -30,16 +30,16 @@ STRIDE = 16  # caches grow by whole vectors of zeros, which change no sum's roun
 
 @dataclass
 class TransformerSettings(ModelSettings):
-    encoder_layers: int = 4
-    decoder_layers: int = 4
-    heads: int = 4
-    width: int = 256
-    feed_forward: int = 1024
-    label_smoothing: float = 0.1
-    in_order: bool = False
-    copy_gate: bool = False
-    beam: int = 5
-    beam_margin: float = 5.0
+    encoder_layers: int
+    decoder_layers: int
+    heads: int
+    width: int
+    feed_forward: int
+    label_smoothing: float
+    in_order: bool
+    copy_gate: bool
+    beam: int
+    beam_margin: float
 
     def __post_init__(self) -> None:
         super().__post_init__()

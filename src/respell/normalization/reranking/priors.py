@@ -72,10 +72,13 @@ class Judged(NamedTuple):
     features: np.ndarray  # [candidates, features]
     errors: np.ndarray  # [candidates], in characters
     sizes: np.ndarray  # [words], how many candidates each has
+    segments: np.ndarray  # [words], the pair that each stands in
 
     def only(self, words: np.ndarray) -> "Judged":
         candidates = words.repeat(self.sizes)
-        return Judged(self.features[candidates], self.errors[candidates], self.sizes[words])
+        return Judged(
+            self.features[candidates], self.errors[candidates], self.sizes[words], self.segments[words]
+        )
 
     def over_word(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
         """For each candidate, the result of the operation on the values of all its word's candidates."""

@@ -15,7 +15,7 @@ from safetensors.numpy import load, save
 from respell.normalization.models.base import Candidate, SegmentCandidates
 from respell.normalization.reranking.lexicon import Lexicon, SeenWords, is_roman_numeral, lexicon_words
 from respell.normalization.reranking.ngrams import LINE_BREAK, ORDER, Level, NgramModel
-from respell.normalization.reranking.priors import FEATURES, LOW_RESOURCE_PRIOR, Judged, fit_weights
+from respell.normalization.reranking.priors import FEATURES, LOW_RESOURCE_PRIOR, Judged
 from respell.text.align import spaced_words, word_pieces
 from respell.text.folding import skeleton
 from respell.text.pairs import Pair
@@ -79,20 +79,13 @@ class Reranker:
             total = ranked[0][1] + math.log(sum(math.exp(score - ranked[0][1]) for _, score in ranked))
             decoded[segment][word] = [(text, score - total) for text, score in ranked]
 
-    def tune(
-        self,
-        pairs: Sequence[Pair],
-        decoded: list[SegmentCandidates],
-        fine_tuned: bool = False,
-        by_word: bool = False,
-    ) -> None:
-        """Fit the weights to validation pairs and the model's spellings of them; few pairs move them little."""
+    def judge(self, pairs: Sequence[Pair], decoded: list[SegmentCandidates]) -> Judged:
+        """The features and errors of the model's candidates for validation pairs, to fit the weights to."""
         choices, features = self._choices([pair.source for pair in pairs], decoded)
         gold = [word_pieces(pair.source, pair.target) for pair in pairs]
         errors = [Levenshtein.distance(text, gold[c.segment][c.word]) for c in choices for text in c.texts]
-        sizes = np.array([len(choice.texts) for choice in choices])
-        words = sum(sum(counts.values()) for counts in self.seen.words.values())
-        self.weights = fit_weights(Judged(features, np.array(errors), sizes), words, fine_tuned, by_word)
+        sizes, segments = [len(choice.texts) for choice in choices], [choice.segment for choice in choices]
+        return Judged(features, *(np.array(values, int) for values in (errors, sizes, segments)))
 
     def _choices(
         self, segments: Sequence[str], decoded: list[SegmentCandidates], settled_too: bool = True

@@ -34,16 +34,16 @@ log = logging.getLogger(__name__)
 class Backnormalization:
     """See conf/backnormalize/sample.yaml."""
 
-    passes: int = 1
-    temperature: float = 1.0
-    reverse: str = "tagged"
-    spellings: str = "one"
-    sentences: int | None = None
-    characters: int | None = None
-    with_targets: bool = False
-    shard: int = 0
-    shards: int = 1
-    folder: str | None = None
+    passes: int
+    temperature: float
+    reverse: str
+    spellings: str
+    sentences: int | None
+    characters: int | None
+    with_targets: bool
+    shard: int
+    shards: int
+    folder: str | None
 
     def __post_init__(self) -> None:
         require(self.passes >= 0, "backnormalize.passes must be at least 0")

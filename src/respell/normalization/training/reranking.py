@@ -1,43 +1,62 @@
 """Give a trained model its reranker."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from respell.normalization.data.named import Splits
 from respell.normalization.models.base import Model, Request
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.reranking.lexicon import Lexicon
+from respell.normalization.reranking.priors import FOLDS, fit_weights
 from respell.normalization.reranking.reranker import Reranker, checksums
 from respell.normalization.training.examples import masked_pairs, tidy_pairs
 from respell.text.folding import tidy
 from respell.text.pairs import Pair
 
 
-def train_rerankers(model: Model, splits: Splits, start: Normalizer | None) -> tuple[Reranker, Reranker]:
-    """A reranker that is tuned on the validation pairs, to be scored on them, and the one to keep.
+class Reranked(NamedTuple):
+    final: Reranker
+    """The one to keep. It has learned the validation pairs too, if they were held out of the training data."""
+    folds: list[Reranker]
+    """To be scored: the nth has weights fitted without the validation pairs `[n::len(folds)]`."""
 
-    That one also learns the validation pairs, if they were held out of the user's training data.
-    """
+
+def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Reranked:
     parent = start.reranker if start else None
     held_out = splits.valid if splits.valid_is_held_out else []
-    unseen = splits.test if held_out else splits.valid + splits.test
     mono = Lexicon.learn(splits.mono) if splits.mono else None
-    own = mono or (_inherited(parent, unseen) if parent else None)
+    text = mono or (
+        _inherited(parent, splits.test if held_out else splits.valid + splits.test) if parent else None
+    )
     # A parent that knows the answers would spoil the tuning and the scores.
     spoils = parent is not None and parent.has_learned(splits.valid)
-    masked = _masked(model, splits.valid)
-    train, valid = _folded(model, _masked(model, splits.train)), _folded(model, masked)
-    blind = mono or (own.without([pair.target for pair in held_out]) if own else None)
-    tuned = Reranker.learn(train, blind, None if spoils else parent)
-    decoded = model.decode([pair.source for pair in masked], Request(wide=True))
-    tuned.tune(valid, decoded, fine_tuned=start is not None, by_word=model.profile.by_word)
-    final = tuned
+    unspoiled = mono or (text.without([tidy(pair.target) for pair in held_out]) if text else None)
+    train = _folded(model, _masked(model, splits.train))
+    final = tuned = Reranker.learn(train, unspoiled, None if spoils else parent)
+    weights, *crossed = _weights(tuned, model, splits.valid, fine_tuned=start is not None)
     if held_out or spoils:
-        final = Reranker.learn(train + valid if held_out else train, own, parent)
-        final.weights = tuned.weights
+        final = Reranker.learn(train + _folded(model, _masked(model, held_out)), text, parent)
+    final.weights = weights
     # Single tokens come again in any text, so meeting them proves nothing.
     lines = held_out if model.profile.by_word else splits.train + held_out
     final.learned = sorted({*checksums(lines), *(parent.learned if parent else ())})
-    return tuned, final
+    return Reranked(final, [Reranker(tuned.lexicons, tuned.seen, own) for own in crossed])
+
+
+def _weights(
+    reranker: Reranker, model: Model, valid: Sequence[Pair], fine_tuned: bool
+) -> list[dict[str, float]]:
+    """Fitted to all validation pairs, and then to all but each fold."""
+    pieces = [(line % FOLDS, piece) for line, pair in enumerate(valid) for piece in _masked(model, [pair])]
+    masked = [piece for _, piece in pieces]
+    decoded = model.decode([pair.source for pair in masked], Request(wide=True))
+    judged = reranker.judge(_folded(model, masked), decoded)
+    folds = np.array([fold for fold, _ in pieces], int)[judged.segments]
+    words = sum(sum(counts.values()) for counts in reranker.seen.words.values())
+    parts = [judged, *(judged.only(folds != fold) for fold in range(FOLDS))]
+    return [fit_weights(part, words, fine_tuned, model.profile.by_word) for part in parts]
 
 
 def _inherited(parent: Reranker, unseen: Sequence[Pair]) -> Lexicon:
