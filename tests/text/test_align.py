@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -55,7 +57,7 @@ def test_joins_and_splits_stay_with_their_words():
     assert word_pieces("da o mâ eppû", "da-o mâ e pû") == ["da-", "o ", "mâ ", "e pû"]
 
 
-@pytest.mark.parametrize("divide", [cut, cut_words])
+@pytest.mark.parametrize("divide", [cut, partial(cut_words, is_abbreviation=str.isupper)])
 @given(text=lines, limit=st.integers(2, 20))
 def test_cuts_lose_nothing_and_keep_the_limit(divide, text, limit):
     segments = list(divide(text, limit))

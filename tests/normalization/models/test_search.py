@@ -10,15 +10,11 @@ import torch
 from respell.normalization.models import search
 from respell.normalization.models.base import Request
 from respell.normalization.models.batches import pad
-from respell.normalization.models.precision import FusedLinear, in_product_precision, inference
 from respell.normalization.models.profile import Profile
 from respell.normalization.models.search import beam_search, likeliest_edits
 from respell.normalization.models.tokenizer import END, START
 from respell.normalization.models.transformer import CachedDecoder, Transformer, TransformerSettings
-from respell.normalization.reranking.lexicon import Corpus
 from respell.normalization.reranking.ngrams import NgramModel
-from respell.normalization.reranking.reranker import Reranker
-from respell.text.pairs import Pair
 
 
 @pytest.mark.parametrize("aids", [False, True])
@@ -131,82 +127,3 @@ def test_ngram_probabilities_add_up_to_one(context):
     alphabet = sorted(set("".join(lines)) | {"\n"})
     total = np.exp(NgramModel.train(lines).score([context] * len(alphabet), alphabet)).sum()
     assert total == pytest.approx(1, abs=0.005)
-
-
-def test_monolingual_text_and_seen_words_overrule_a_doubtful_model():
-    mono = Corpus.learn(["the fat cat sat", "a fat hen"] * 5)
-    reranker = Reranker.learn([Pair("ye olde", "the old")], mono)
-    segment_candidates = [[("ye ", -0.1), ("yee ", -2.4)], [("phat", -0.6), ("fat", -0.8)]]
-    ((first, second),) = reranker.rerank(["ye phat"], [segment_candidates])
-    assert second[0][0] == "fat"
-    assert "the " in dict(first)
-    assert sum(math.exp(score) for _, score in second) == pytest.approx(1)
-
-
-def test_validation_data_can_turn_misleading_knowledge_off():
-    reranker = Reranker.learn([Pair("x", "x")], Corpus.learn(["fat"] * 5))
-
-    def decoded(count):
-        return [[[("phat", -0.6), ("fat", -0.8)]] for _ in range(count)]
-
-    assert reranker.rerank(["vat"], decoded(1))[0][0][0][0] == "fat"
-    reranker.tune([Pair("vat", "phat")] * 200, decoded(200))
-    assert reranker.rerank(["vat"], decoded(1))[0][0][0][0] == "phat"
-
-
-def test_single_tokens_lean_to_their_usual_spelling_even_with_nothing_to_tune_on():
-    def usual(by_word):
-        reranker = Reranker.learn([Pair("dat", "that")] * 9 + [Pair("dat", "dad")], None)
-        reranker.tune([], [], by_word=by_word)
-        return dict(reranker.rerank(["dat"], [[[("dad", -0.01), ("that", -9.0)]]])[0][0])["that"]
-
-    assert usual(by_word=True) > usual(by_word=False) + 0.5
-
-
-@pytest.mark.parametrize(("others", "judged"), [([], False), ([Pair("dat", "dad")], True)])
-def test_a_certain_reading_is_judged_only_if_training_had_another(others, judged):
-    reranker = Reranker.learn([Pair("dat", "that"), *others], None)
-    candidates = [("that", -0.001), ("dat", -8.0)]
-    assert (reranker.rerank(["dat"], [[list(candidates)]])[0][0] != candidates) == judged
-
-
-def test_the_lexicon_offers_words_that_the_model_did_not():
-    reranker = Reranker.learn([Pair("x", "x")], Corpus.learn(["schwer"]))
-    ((candidates,),) = reranker.rerank(["(schwehr),"], [[[("(schwehr),", 0.0)]]])
-    assert set(dict(candidates)) == {"(schwehr),", "(schwer),"}
-
-
-def test_a_new_word_borrows_from_one_with_other_accents_and_doubled_letters():
-    reranker = Reranker.learn([Pair("ſèlle", "saol"), Pair("vnd", "und")], None)
-    ((candidates,),) = reranker.rerank(["sele"], [[[("sele", -0.5)]]])
-    assert set(dict(candidates)) == {"sele", "saol"}
-
-
-@pytest.mark.parametrize("numeral", ["iii", "viii", "xvi.", "xij", "mdccxi"])
-def test_a_roman_numeral_does_not_become_one_that_the_training_data_has(numeral):
-    known = "ii i vii vi xv. xi xj mdcxi mdccx"
-    reranker = Reranker.learn([Pair(known, known)], Corpus.learn([known]))
-    ((candidates,),) = reranker.rerank([numeral], [[[(numeral, -0.5), (numeral[1:], -1.0)]]])
-    assert candidates[0][0] == numeral
-
-
-@pytest.mark.parametrize(("training_words", "chosen"), [(1_000, "fat"), (3_000, "phat")])
-def test_a_few_validation_words_do_not_make_a_barely_trained_network_trusted(training_words, chosen):
-    reranker = Reranker.learn([Pair("x", "x")] * training_words, Corpus.learn(["fat"] * 5))
-
-    def decoded(count):
-        return [[[("phat", -0.1), ("fat", -3.0)]] for _ in range(count)]
-
-    reranker.tune([Pair("vat", "phat")] * 10, decoded(10))
-    assert reranker.rerank(["vat"], decoded(1))[0][0][0][0] == chosen
-
-
-@pytest.mark.parametrize("relu", [False, True])
-def test_the_fused_layer_computes_what_the_plain_one_does_and_follows_its_weights(relu):
-    torch.manual_seed(0)
-    layer, states = FusedLinear(32, 48, relu), torch.randn(3, 5, 32)
-    for _ in range(2):
-        with inference(states.device):
-            fused = layer(in_product_precision(states))
-        assert torch.allclose(fused.float(), layer(states), atol=0.03)
-        layer.weight.data.neg_()

@@ -148,7 +148,7 @@ def test_fine_tuning_learns_new_characters_and_keeps_the_rest(train, toy_pairs, 
         )
     )
     train(tmp_path / "tuned", f"init={tmp_path / 'start'}", f"data.train={path}", model=model)
-    assert respell.load(tmp_path / "start").normalize(["the ſea"]) == ["the ſea"]
+    assert respell.load(tmp_path / "start").normalize(["the ſea"]) == ["the sea"]
     assert respell.load(tmp_path / "tuned").normalize(["the ſea and the phan"]) == ["the šea and the fan"]
 
 

@@ -32,7 +32,9 @@ def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
     )
     # A parent that knows the answers would spoil the tuning and the scores.
     spoils = parent is not None and parent.has_learned(splits.valid)
-    unspoiled = mono or (text.without([tidy(pair.target) for pair in held_out]) if text else None)
+    unspoiled = mono
+    if parent and not mono and ("mono" in parent.lexicons or not spoils):
+        unspoiled = _inherited(parent, splits.valid + splits.test)
     train = _folded(model, _masked(model, splits.train))
     final = tuned = Reranker.learn(train, unspoiled, None if spoils else parent)
     weights, *crossed = _weights(tuned, model, splits.valid, fine_tuned=start is not None)

@@ -1,0 +1,14 @@
+from respell import load
+from respell.normalization.data.named import Splits
+from respell.normalization.training.reranking import train_reranker
+
+
+def test_no_validation_line_is_scored_with_weights_that_were_fitted_to_it(toy_model, toy_pairs):
+    model = load(toy_model).model
+    train, valid = toy_pairs[:100], toy_pairs[100:200]
+    # The references of the first fold become copies, which pulls at any weights that see them.
+    spoiled = [pair._replace(target=pair.source) if n % 5 == 0 else pair for n, pair in enumerate(valid)]
+    one, other = (train_reranker(model, Splits(train, pairs), None) for pairs in (valid, spoiled))
+    assert one.folds[0].weights == other.folds[0].weights
+    assert one.folds[1].weights != other.folds[1].weights
+    assert one.final.weights != other.final.weights
