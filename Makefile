@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 BARE ?= build/bare
 DEMO := outputs/demo
 
-.PHONY: install demo test test-wheel format
+.PHONY: install demo test test-wheel format docs
 
 install: $(VENV)/.installed
 
@@ -36,3 +36,6 @@ test-wheel:
 format: install
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+docs: install
+	$(BIN)/python docs/make_api.py

@@ -17,9 +17,9 @@ CHUNK_CHARACTERS = 200_000
 
 
 class Normalizer:
-    """Normalizes lines of text with a model and, if it has one, a reranker.
+    """Normalizes lines of text with a model and, if it has one, a reranker. `respell.load` gives one.
 
-    Passages in none of its `languages` stay as they are, and `foreign_words` counts their words.
+    Passages in other languages stay as they are, and `foreign_words` counts their words over all calls.
     """
 
     def __init__(
@@ -42,10 +42,10 @@ class Normalizer:
     def normalize(
         self, lines: Sequence[str], tag: str | None = None, temperature: float = 0.0, seed: int = 0
     ) -> list[str]:
-        """One string out for each string in.
+        """One string out for each string in. Give many lines at a time: they are batched here.
 
-        For back-normalization, `tag` asks a reverse model for one collection's spelling, and a temperature
-        above zero samples a spelling in place of the likeliest.
+        For back-normalization, `tag` asks a reverse model for one collection's spelling, and a `temperature`
+        above zero samples a spelling, by `seed`, in place of the likeliest.
         """
         results = []
         for line, runs, decoded in self._decode(lines, tag, temperature, seed):

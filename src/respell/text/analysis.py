@@ -8,8 +8,12 @@ Spans = Sequence[tuple[int, int]]
 
 
 class Alternative(NamedTuple):
+    """A candidate that was not chosen."""
+
     text: str
+    """What the word would become."""
     probability: float
+    """On the same scale as `Word.confidence`."""
 
 
 class Word(NamedTuple):
@@ -19,18 +23,27 @@ class Word(NamedTuple):
     """
 
     source_span: tuple[int, int]
+    """Its start and end in `Analysis.source`, in code points, as for a slice."""
     target_span: tuple[int, int]
+    """The same in `Analysis.target`."""
     confidence: float
+    """The chosen candidate's probability; 1 if a rule decided, and 0 if every likely candidate was refused."""
     alternatives: tuple[Alternative, ...] = ()
-    """Other candidates of the whole source span, the likeliest first."""
+    """Up to four other candidates for the whole source span, the likeliest first.
+
+    A candidate that `Rules.threshold` holds back comes before them.
+    """
 
 
 class Analysis(NamedTuple):
-    """Words are in order, and the text between them is the same in source and target."""
+    """A line and its normalization, word by word."""
 
     source: str
+    """The line as it was given."""
     target: str
+    """What `normalize` gives for it."""
     words: tuple[Word, ...]
+    """In order. The text between them is the same in source and target."""
 
 
 class Analyzer(Protocol):

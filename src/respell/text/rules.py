@@ -59,9 +59,9 @@ class Rules:
     """What must stay and what must change, whatever the model says.
 
     `keep` and `replace` match whole words or phrases, as written, capitalized or in capitals. Matches of
-    the regular expressions in `patterns` pass through, and so do URLs and e-mail addresses. A word whose
-    confidence is below `threshold` keeps its original spelling. With `keep_foreign`, so does text in
-    another language than the model's.
+    the regular expressions in `patterns` pass through, and with `addresses` so do URLs, e-mail addresses
+    and DOIs. A word whose confidence is below `threshold` keeps its original spelling. With `keep_foreign`,
+    so does text in another language than the model's.
     """
 
     def __init__(

@@ -20,9 +20,14 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 class Column(NamedTuple):
+    """A column to look for in a table."""
+
     name: str
+    """Its header. Letter case, spaces and punctuation make no difference."""
     aliases: tuple[str, ...] = ()
+    """Other headers that it may have."""
     required: bool = True
+    """Whether a table without it is refused."""
     verbatim: bool = False
     """Keep spaces around the text, and an apostrophe before `=`, `+`, `-` or `@`."""
     counts: bool = False
@@ -41,6 +46,8 @@ WORD_LIST = (
 
 
 class Row(NamedTuple):
+    """A row of a table. Every cell is text."""
+
     line: int
     """Where the row starts in its file or sheet, from 1."""
     cells: tuple[str, ...]
@@ -102,7 +109,10 @@ def missing_header(name: object, rows: Sequence[Sequence[str]], columns: Sequenc
 def read_table(
     path: Path, columns: Sequence[Column], encoding: str = "utf-8", *, headerless: bool = True
 ) -> list[Row]:
-    """The rows that are not empty. A table without a header, if allowed, has the columns in their order."""
+    """The rows of a CSV, TSV or xlsx file that are not empty.
+
+    With `headerless`, a table may lack a header, and then has the columns in their order.
+    """
     return read_whole_table(path, columns, encoding, headerless=headerless).rows
 
 

@@ -35,9 +35,10 @@ def is_project(folder: Path) -> bool:
 
 
 class Project:
-    """Every call reflects the labels and scores on disk, whoever wrote them. Threads may share one.
+    """A run folder of `respell cluster`. Decisions are stored with `source` as their author.
 
-    Methods that store a decision return its action id, for `labels.undo`. Only `retrain` loads torch.
+    Every call reflects the labels and scores on disk, whoever wrote them. Threads may share one project.
+    Methods that store a decision return its action id, for `project.labels.undo`. Only `retrain` loads torch.
     """
 
     def __init__(self, folder: Path, source: str = "review") -> None:
@@ -70,7 +71,7 @@ class Project:
         return numbers
 
     def frequency(self, word: str) -> int:
-        """Zero for a word that is not in the list."""
+        """How often the word occurs; zero if it is not in the list."""
         vocabulary = self._view().scores.vocabulary
         return int(vocabulary.frequencies[vocabulary.index[word]]) if word in vocabulary.index else 0
 
@@ -80,7 +81,7 @@ class Project:
         return sorted(found, key=text.__ne__)[:limit]
 
     def contexts(self, word: str, limit: int = 3) -> list[Context]:
-        """Up to five lines; none when the run began from a word list."""
+        """Up to five lines, each as `left`, `word` and `right`; none when the run began from a word list."""
         return read_contexts(self.folder / CONCORDANCE, word, limit)
 
     def questions(self, limit: int = 1) -> list[Link]:
@@ -98,10 +99,12 @@ class Project:
         return view.links(ahead)[0]
 
     def pair(self, first: str, second: str) -> Link:
+        """Any two words of the list, with their probability and label."""
         a, b = self._numbers((first, second))
         return self._view().links(pack([a], [b]))[0]
 
     def progress(self) -> Progress:
+        """The numbers of `words`, `labels`, `queued` pairs, and `untrained` labels since the last round."""
         view, rounds = self._view(), self.rounds()
         labels = len(view.constraints.pairs)
         untrained = max(0, labels - (rounds[-1].labels if rounds else 0))
@@ -113,6 +116,7 @@ class Project:
         return Settings.load(self.folder).questions.round_size(rounds[-1].labels if rounds else 0)
 
     def rounds(self) -> list[Round]:
+        """What each round of labels brought, as in rounds.json. A round's `helps` says whether to go on."""
         return read_rounds(self.folder)
 
     def clusters(self) -> list[Cluster]:
@@ -141,7 +145,7 @@ class Project:
         return [scores.vocabulary.words[number] for number in dict.fromkeys(others.tolist())][:limit]
 
     def answer(self, first: str, second: str, label: str) -> int:
-        """Label a pair with one of `labels.LABELS`, or change its label."""
+        """Give a pair a label, such as `"ORT"` or `"UNREL"`, or change the one that it has."""
         return self._decide({ordered(first, second): label}, "answer")
 
     def drop(self, word: str, cluster: Collection[str]) -> int:
@@ -161,6 +165,7 @@ class Project:
         return self._decide(self._joining(words), "merge")
 
     def choose_head(self, word: str) -> int:
+        """Make the word the head form of its cluster."""
         self._numbers([word])
         return self.labels.choose_head(word, self.source)
 

@@ -28,8 +28,10 @@ SKIPPED = frozenset(
 
 @dataclass(frozen=True)
 class Options:
+    """How documents are read and written. The fields match the flags of `respell normalize`."""
+
     format: str | None = None
-    """By default, a file's extension tells."""
+    """A name that `--format` takes. By default, a file's extension tells."""
     encoding: str | None = None
     """By default UTF-8, or what an XML file declares."""
     output_encoding: str | None = None
@@ -39,6 +41,7 @@ class Options:
     into: str | None = None
     """A new column, field or MISC attribute for the result, which leaves the original in place."""
     skip: frozenset[str] = SKIPPED
+    """All XML elements to leave alone. To add some, join them to `Options().skip`."""
     choice: bool = False
     """Write changed words of XML as `<choice><orig/><reg/></choice>`."""
     languages: frozenset[str] = frozenset()

@@ -212,8 +212,10 @@ def normalize_documents(
 ) -> None:
     """Write each job's source, normalized, to its target; a file appears whole or not at all.
 
-    Sources that are their own targets are replaced all together, or not at all. `alignment` gets one JSON
-    object per line, paragraph, sentence or cell. `advance` is told of bytes done.
+    `analyzer` is a `Normalizer`, and a job is a source and a target: paths, or binary streams. Unlike the
+    command, this replaces a target that exists. Sources that are their own targets are replaced all together,
+    or not at all. `alignment` gets one JSON object per line, paragraph, sentence or cell. `advance` is called
+    with the number of bytes done since its last call.
     """
     work = [Job(*(Path(end) if isinstance(end, str) else end for end in ends)) for ends in jobs]
     if _finished_killed_run(check_in_place(filter(None, (job.replaced for job in work)))):

@@ -13,11 +13,16 @@ from respell.variants.labels.constraints import Constraints
 
 
 class Cluster(NamedTuple):
+    """Two or more spellings of one word."""
+
     name: str
     """`cluster_N`, as in clusters.json. Numbers shift when clusters change."""
     words: tuple[str, ...]
+    """In alphabetical order."""
     frequencies: tuple[int, ...]
+    """One for each word."""
     head: str
+    """The commonest word, unless another was chosen."""
     status: str
     """`reviewed` when labels connect all its words, else `partly reviewed` or `unreviewed`."""
     doubt: float

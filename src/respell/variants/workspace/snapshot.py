@@ -18,11 +18,14 @@ from respell.variants.workspace.pair_scores import PairScores
 
 
 class Link(NamedTuple):
+    """A pair of words."""
+
     first: str
     second: str
     probability: float
-    """The model's, whatever the label says."""
+    """That they are variants, by the model, whatever the label says."""
     label: str | None
+    """None until the pair is labelled."""
 
 
 @dataclass
