@@ -87,6 +87,11 @@ def test_a_language_that_nobody_knows_is_told_by_its_training_text(real_data):
     assert not any(foreign_spans([pair.source for pair in pairs[:100]], languages))
 
 
+def test_fine_tuning_on_single_tokens_adds_their_language():
+    tokens = [Pair(word, word) for word in FOREIGN[3].split()]
+    assert foreign_spans(FOREIGN[3:], own_languages(tokens, [], [], respell.load().languages)) == [[]]
+
+
 def test_fine_tuning_keeps_a_parents_language_and_adds_a_new_one():
     parent = respell.load().languages
     assert own_languages([Pair(OWN, NORMALIZED)], [], [], parent) == parent

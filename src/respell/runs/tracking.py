@@ -91,6 +91,19 @@ def flatten(values: Mapping[str, Any], prefix: str = "", separator: str = "/") -
 
 
 @contextmanager
+def _discreet() -> Iterator[None]:
+    """Unless the user says otherwise, W&B prints nothing and reports no errors home."""
+    defaults = {"WANDB_ERROR_REPORTING": "false", "WANDB_SILENT": "true"}
+    added = {name: value for name, value in defaults.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)
+
+
+@contextmanager
 def track(
     settings: Tracking, folder: Path, job_type: str, config: Mapping[str, Any], work: Path | None = None
 ) -> Iterator[Tracker]:
@@ -103,8 +116,13 @@ def track(
     if settings.mode == "disabled":
         yield Tracker(work)
         return
-    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
-    os.environ.setdefault("WANDB_SILENT", "true")
+    with _discreet():
+        yield from _wandb_run(settings, folder, job_type, config, work)
+
+
+def _wandb_run(
+    settings: Tracking, folder: Path, job_type: str, config: Mapping[str, Any], work: Path
+) -> Iterator[Tracker]:
     import wandb
 
     try:

@@ -11,6 +11,7 @@ import numpy as np
 import regex
 
 from respell.text.analysis import Spans
+from respell.text.spans import merged
 
 BITS = 16
 """Features are hashed to this many bits, so the weights hold no text."""
@@ -27,7 +28,7 @@ PER_FURTHER_WORD = 1.0
 MOST_FROM_LEAD = 8.0
 """The most evidence that the identifier adds."""
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
-_CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}--,]\S*+\s++|[\t\r\n]\s*+", regex.V1)
+_CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}--,]\S*+(*SKIP)\s++|[\t\r\n]\s*+", regex.V1)
 
 
 def words_of(text: str) -> list[str]:
@@ -150,7 +151,10 @@ def foreign_spans(
     if not declared:
         return _detect(lines, languages)
     found = _detect(list(map(_blanked, lines, declared)), languages)
-    return [_merged([*one, *other]) for one, other in zip(found, declared, strict=True)]
+    return [
+        [span[:2] for span in merged(line, [*one, *other])]
+        for line, one, other in zip(lines, found, declared, strict=True)
+    ]
 
 
 def _blanked(line: str, spans: Spans) -> str:
@@ -158,15 +162,6 @@ def _blanked(line: str, spans: Spans) -> str:
     for start, end in spans:
         letters[start:end] = " " * (end - start)
     return "".join(letters)
-
-
-def _merged(spans: Spans) -> list[tuple[int, int]]:
-    merged: list[tuple[int, int]] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            start, end = merged[-1][0], max(merged.pop()[1], end)
-        merged.append((start, end))
-    return merged
 
 
 def _detect(lines: Sequence[str], languages: Sequence[Language]) -> list[list[tuple[int, int]]]:

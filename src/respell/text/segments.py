@@ -35,7 +35,7 @@ def cut(text: str, limit: int) -> Iterator[tuple[str, str]]:
     yield text[start:], ""
 
 
-def cut_words(text: str, limit: int, is_abbreviation: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
+def cut_words(text: str, limit: int, is_abbreviation: Callable[[str], object]) -> Iterator[tuple[str, str]]:
     """As `cut`, into single words. In running text, the punctuation around a word stands alone too."""
     words = text.split(" ")
     for number, word in enumerate(words, 1):

@@ -166,6 +166,15 @@ def test_held_out_text_is_found_however_both_sides_are_wrapped(mono_width, test_
     assert HeldOut(held).filter(mono) == [before, after]
 
 
+def test_a_quotation_does_not_cost_a_book_on_one_line(data_settings, toy_file, tmp_path):
+    (tmp_path / "test.tsv").write_text(f"{QUOTED}\t{QUOTED}\n")
+    (tmp_path / "book.txt").write_text(f"{'more of this book ' * 900}{QUOTED} {'more of this book ' * 900}")
+    files = {"train": toy_file, "test": tmp_path / "test.tsv", "mono": tmp_path / "book.txt"}
+    text = " ".join(load_splits(data_settings(**{key: str(path) for key, path in files.items()})).mono)
+    assert "merchant" not in text
+    assert text.count("book") > 1500
+
+
 def test_a_word_list_keeps_the_words_of_a_test_list():
     words = sorted(
         {*QUOTED.split(), *["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]}

@@ -31,7 +31,7 @@ class Guards:
     symbols: list[str] = field(default_factory=list)
     """The words without letters that the data changes or joins, such as `&`. All others stay."""
     abbreviations: list[str] = field(default_factory=list)
-    """The words that the data spells out, so that they lose their full stop."""
+    """The words that the data spells out, so that they lose a mark, such as `atq;` or `wch.`."""
     homographs: list[str] = field(default_factory=list)
     """The words of the data that only look like Roman numerals, such as `di` or `I`."""
     small_numerals: bool = False
@@ -57,16 +57,24 @@ class Guards:
     def _abbreviations(self) -> frozenset[str]:
         return frozenset(self.abbreviations)
 
-    def is_abbreviation(self, word: str) -> bool:
-        """Small letters in the data stand for capitals too, except in an initial."""
-        return word in self._abbreviations or (len(word) > 2 and lower(word) in self._abbreviations)
+    def abbreviation_in(self, word: str) -> str:
+        """The abbreviation that a word is, but for punctuation around it, if any.
+
+        Small letters in the data stand for capitals too, except in an initial.
+        """
+        _, core, after = split_edges(word)
+        for size in range(min(len(after), 3) + 1):
+            form = core + after[:size]
+            if form in self._abbreviations or (len(core) > 1 and lower(form) in self._abbreviations):
+                return form
+        return ""
 
     def initials_and_numerals(self, text: str) -> Iterator[int]:
         """The places of the letters that no model has a say in."""
         for match in INITIAL_OR_NUMERAL.finditer(text):
             word = match[0]
             if word.endswith("."):
-                if not self.is_abbreviation(word):
+                if not self.abbreviation_in(word):
                     yield match.start()
             elif lower(word) not in self.homographs and not (self.small_numerals and word.islower()):
                 yield from range(*match.span())
@@ -90,7 +98,7 @@ class Guards:
         """Whether a candidate has a word's placeholders, digits and punctuation, and no others."""
         if source.isalpha() and candidate.rstrip(" ").isalpha():
             return True
-        free = self.loose + "." * self.is_abbreviation(source.rstrip(",;:)"))
+        free = self.loose + self.abbreviation_in(source)
         ours, theirs = Counter(MARK.findall(source)), Counter(MARK.findall(candidate))
         signs = (c for c in MARK.sub("", source) if not (c.isalpha() or c in free))
         return (
@@ -136,6 +144,8 @@ def _changed_marks(words: WordPairs) -> tuple[set[str], set[str]]:
     """The marks that the data removes as a rule, and those that it adds."""
     sources, targets, removed, added = (Counter[str]() for _ in range(4))
     for (source, target), count in words.items():
+        if not _has_letters(source) and source[:1].isdigit():
+            continue  # numbers say nothing of a digit that stands for a letter
         ours, theirs = Counter(MARK.findall(source)), Counter(MARK.findall(target))
         for total, marks in (
             (sources, ours),
@@ -167,9 +177,15 @@ def _changed_symbols(words: WordPairs) -> list[str]:
 def _abbreviations(words: WordPairs) -> list[str]:
     votes: Counter[str] = Counter()
     for (source, target), count in words.items():
-        if "." in source and " " not in source:
-            longer = sum(map(str.isalpha, target)) > sum(map(str.isalpha, source)) + 1
-            votes[source.rstrip(",;:)")] += count if longer and "." not in target else -count
+        if " " in source or source.isalpha():
+            continue
+        (_, core, after), (_, spelled, kept) = split_edges(source), split_edges(target)
+        word = core + after.removesuffix(kept)
+        gain = sum(map(str.isalpha, spelled)) - sum(map(str.isalpha, core))
+        if MARK.search(word) and not MARK.search(spelled) and gain >= (1 if count > 2 else 2):
+            votes[word] += count
+        else:
+            votes[core + after[:1]] -= count
     return [word for word, lead in votes.items() if lead > 0]
 
 

@@ -20,7 +20,7 @@ FEWEST_CAPITALIZED, FEWEST_ALL_CAPS = 10, 150
 # A letter held four times, and a pair of single quotation marks, which a model would take for apostrophes.
 _HELD = re.compile(r"([^\W\d_])\1{3,}", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<![^ (\[«"“])(['‘])(?=\w)(.{1,300}?)(?<! )(['’])(?![^ .,;:!?)\]»"”])""")
-_ALL_CAPS = regex.compile(r"(?<=\p{Lu}[-'’]?)\p{Lu}++(?!\p{Ll})")
+_ALL_CAPS = regex.compile(r"(?<=\p{Lu}[-'’]?)\p{Lu}++(*SKIP)(?!\p{Ll})")
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class Profile:
 
     def segments(self, text: str, limit: int) -> Iterator[tuple[str, str]]:
         """Cut text into what the model was trained to read, each with the space or nothing that follows it."""
-        return cut_words(text, limit, self.guards.is_abbreviation) if self.by_word else cut(text, limit)
+        return cut_words(text, limit, self.guards.abbreviation_in) if self.by_word else cut(text, limit)
 
     def admit(self, word: str, piece: str, all_caps: bool) -> str | None:
         """The model's piece for a word as users get it, or None if it would lose or invent text.

@@ -1,5 +1,6 @@
 """Learn what a model's own language looks like, so that it can leave other languages alone."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -28,6 +29,7 @@ SAME_LANGUAGE = 0.35
 FEWEST_WORDS = 5_000
 """Of running text, to learn a language that neither the word lists nor the identifier know."""
 FOREIGN_MARGIN, OWN_MARGIN, HIGHEST_BOUNDARY = 1.7, 1.0, -0.3
+MARGIN_FOR_LITTLE = 0.8  # for each factor of ten under FEWEST_WORDS
 LEAD_MARGIN, LOWEST_NEUTRAL_LEAD = 10.0, 16.0
 Frequencies = Mapping[str, float]
 
@@ -43,7 +45,11 @@ def own_languages(
     None at all if the text is too little to tell its language by; such a model normalizes everything.
     """
     sources = [pair.source for pair in train]
-    if inherited and not any(foreign_spans(sources, inherited)):
+    words = " ".join(sources).split()  # single tokens are too short to judge
+    passages = [
+        " ".join(words[start : start + 2 * ENOUGH_WORDS]) for start in range(0, len(words), 2 * ENOUGH_WORDS)
+    ]
+    if inherited and not any(foreign_spans(passages, inherited)):
         return list(inherited)
     counts = _counts(sources)
     if inherited is not None and not inherited and counts.total() < FEWEST_WORDS:
@@ -83,6 +89,8 @@ def learn_language(
     )
     if held_out:
         boundary = max(boundary, language.log_odds(held_out).mean() + OWN_MARGIN)
+    # Little text shows little of how far its language's spelling can go.
+    boundary += MARGIN_FOR_LITTLE * max(math.log10(FEWEST_WORDS / counts.total()), 0)
     return language._replace(boundary=round(float(boundary), 3))
 
 

@@ -20,7 +20,7 @@ class DeclaredLanguages:
         self.is_own = dict.fromkeys([*UNDETERMINED, *map(primary_language, own)], True)
 
     def judge(self, parts: Iterable[Part], main: str | None) -> None:
-        """`main` is the code of the document as a whole. Without one, a code that covers most text stands in."""
+        """`main` is the code of the document as a whole. One that covers most text counts as such too."""
         samples: dict[str, list[str]] = defaultdict(list)
         total = 0
         for part in parts:
@@ -29,7 +29,7 @@ class DeclaredLanguages:
                 samples[primary_language(code)].append(part.text[start:end])
         for code in samples.keys() - self.is_own.keys():
             text = " ".join(samples[code])
-            is_main = code == primary_language(main) if main else 2 * len(text) > total
+            is_main = code == primary_language(main or "") or 2 * len(text) > total
             self.is_own[code] = self.analyzer.reads(code, text[:SAMPLE], is_main)
 
     def foreign(self, part: Part) -> Spans:
