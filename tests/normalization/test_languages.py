@@ -39,6 +39,12 @@ def test_foreign_sentences_stay_and_the_rest_of_their_line_is_normalized():
     assert model.analyze(mixed)[0].target == mixed[0].replace(OWN, NORMALIZED)
 
 
+def test_numerals_and_initials_are_no_evidence():
+    model = respell.load()
+    model.normalize(["ûnn-a XIV. xvj. 12v. W. K. Th. XXVIII 1647th xij. w3"])
+    assert not model.foreign_words
+
+
 def test_the_command_says_how_much_it_left(normalize):
     left = normalize(FOREIGN[0])
     assert left.out == FOREIGN[0]

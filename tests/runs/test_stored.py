@@ -30,6 +30,12 @@ def test_a_model_gives_what_it_gave(stored, model):
     assert (stored / "out.txt").read_bytes() == (stored / f"{model}.expected.txt").read_bytes()
 
 
+@pytest.mark.parametrize("model", ["tagger", "transformer"])
+def test_a_model_keeps_numerals_and_reads_the_long_s(stored, model):
+    lines = ["vj. s. iv. and the v. day, fol. 12v", "I haue ſeuen"]
+    assert respell.load(model).normalize(lines) == [lines[0], "I have seven"]
+
+
 def test_a_proofread_text_keeps_its_corrections(stored):
     with open_app(stored / "tagger") as app:
         client = app.test_client()

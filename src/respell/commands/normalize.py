@@ -175,5 +175,5 @@ def main(argv: Sequence[str]) -> None:
         )
     if (count := normalizer.foreign_words) and not arguments.quiet:
         _note(
-            f"left {count:,} word{'s' * (count > 1)} in other languages unchanged; --all-languages normalizes them"
+            f"left {count:,} word{'s' * (count > 1)} in other languages unchanged; see --language and --all-languages"
         )

@@ -3,7 +3,6 @@
 import zlib
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import SafetensorError, numpy
@@ -11,6 +10,7 @@ from safetensors.torch import load, save
 
 from respell.bundled import names_bundled
 from respell.errors import RespellError, require
+from respell.normalization.migration import from_format_2
 from respell.normalization.models import model_class
 from respell.normalization.models.guards import Guards
 from respell.normalization.models.profile import Profile
@@ -18,7 +18,6 @@ from respell.normalization.normalizer import Normalizer
 from respell.normalization.reranking.reranker import Reranker
 from respell.text.files import atomic, read_json, write_json
 from respell.text.languages import Language
-from respell.text.marks import ENDS_SENTENCE
 from respell.text.rules import Rules
 
 FORMAT = 3
@@ -73,7 +72,7 @@ def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> N
             f"{folder}: the model has format {config['format']}, and this respell reads up to {FORMAT}; upgrade it",
         )
         if config["format"] == 2:
-            config = _from_format_2(config)
+            config = from_format_2(config, content(RERANKER) if config["reranker"] else None)
         kind = model_class(config["model"])
         profile = Profile(**config["profile"] | {"guards": Guards(**config["profile"]["guards"])})
         with torch.random.fork_rng(devices=[]):  # a new network draws its first weights
@@ -92,20 +91,3 @@ def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> N
     except (RuntimeError, AssertionError) as error:
         raise RespellError(f"cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
     return Normalizer(model.eval(), reranker, rules, languages=languages)
-
-
-def _from_format_2(config: dict[str, Any]) -> dict[str, Any]:
-    """Format 2 has no languages, and knows less of what its data changes. Its models read text as they did."""
-    profile = dict(config["profile"])
-    guards = Guards(
-        max_distance=profile.pop("reach"),
-        loose=ENDS_SENTENCE.sub("", profile.pop("loose")),
-        added="…",
-        symbols=profile.pop("symbols"),
-        homographs=list("cdilmx"),
-        small_numerals=True,
-    )
-    weights = config["reranker"]
-    if weights:
-        config = config | {"reranker": weights | {"same_skeleton": weights["akin"]}}
-    return config | {"profile": profile | {"guards": asdict(guards), "capitals": 2}, "languages": []}

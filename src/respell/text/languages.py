@@ -11,6 +11,7 @@ import numpy as np
 import regex
 
 from respell.text.analysis import Spans
+from respell.text.marks import INITIAL_OR_NUMERAL
 from respell.text.spans import merged
 
 BITS = 16
@@ -33,6 +34,14 @@ _CLAUSE_END = regex.compile(r"[\p{Terminal_Punctuation}--,]\S*+(*SKIP)\s++|[\t\r
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _is_telling(token: str) -> bool:
+    """Numbers, initials and Roman numerals are the same in every language."""
+    if token.isalpha() and token.islower():
+        return True
+    numeral = INITIAL_OR_NUMERAL.match(token) and (token.isupper() or "." in token)
+    return bool(_WORD.search(token)) and not numeral and not any(map(str.isdigit, token))
 
 
 def features(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -88,13 +97,17 @@ class Language(NamedTuple):
         return (sums + self.weights[-1]).clip(-SURE, SURE)
 
     def evidence(self, texts: Sequence[str]) -> list[float]:
-        """That each text is foreign, by its words. Capitalized ones may be names, and count half."""
+        """That each text is foreign, by its words. Those with capitals may be names, and count half."""
         tokens = [text.split() for text in texts]
-        known = {token: words_of(token) for token in {token for text in tokens for token in text}}
+        known = {
+            token: words_of(token) * _is_telling(token)
+            for token in {token for text in tokens for token in text}
+        }
         distinct = list({word for words in known.values() for word in words})
         odds = dict(zip(distinct, (self.log_odds(distinct) - self.boundary).tolist(), strict=True))
         scores = {
-            token: sum(map(odds.__getitem__, words)) / (1 + token.istitle()) for token, words in known.items()
+            token: sum(map(odds.__getitem__, words)) / (1 + (token != token.lower()))
+            for token, words in known.items()
         }
         return [sum(map(scores.__getitem__, text)) for text in tokens]
 
@@ -102,11 +115,14 @@ class Language(NamedTuple):
         """Add the identifier's opinion, where that can matter."""
         if evidence + MOST_FROM_LEAD <= THRESHOLD:
             return False
-        count = sum(1 for token in text.split() if _WORD.search(token))
+        tokens = list(filter(_is_telling, text.split()))
+        count = len(tokens)
         if count < FEWEST_WORDS:
             return False
         if self.code:
-            evidence += min(rival_lead(words_of(text), self.code) - self.neutral_lead, MOST_FROM_LEAD)
+            evidence += min(
+                rival_lead(words_of(" ".join(tokens)), self.code) - self.neutral_lead, MOST_FROM_LEAD
+            )
         further = count - ENOUGH_WORDS
         return evidence > THRESHOLD + max(-PER_MISSING_WORD * further, PER_FURTHER_WORD * further)
 
@@ -124,7 +140,7 @@ def is_among(code: str, sample: str, is_main: bool, languages: Sequence[Language
     count = len(words_of(sample))
     evidence = min((language.evidence([sample])[0] for language in languages), default=0.0)
     if all(codes) and _is_code(code):
-        return count >= 2 * ENOUGH_WORDS and evidence < -count / 2
+        return count >= (FEWEST_WORDS if is_main else 2 * ENOUGH_WORDS) and evidence < -count / 2
     return evidence < 0  # PAGE gives a name such as `Latin`, or the model has no code to compare
 
 
@@ -188,12 +204,11 @@ def _detect(lines: Sequence[str], languages: Sequence[Language]) -> list[list[tu
 
 def _suspects(evidence: list[float]) -> list[tuple[int, int]]:
     """The likeliest runs of foreign clauses, if each change of language costs evidence (Viterbi)."""
-    if max(evidence) <= THRESHOLD - MOST_FROM_LEAD:
-        return []
-    if len(evidence) == 1:
-        return [(0, 1)]
+    whole = [(0, len(evidence))] * (sum(evidence) > THRESHOLD - MOST_FROM_LEAD)
+    if len(evidence) == 1 or max(evidence) <= 0:
+        return whole
     # `lead` is how far the best path that ends in a foreign clause is ahead of the best that does not.
-    leads, lead = [], MOST_FROM_LEAD - THRESHOLD
+    leads, lead = [], 0.0
     for score in evidence:
         lead = min(max(lead, -SURE), SURE) + score
         leads.append(lead)
@@ -203,4 +218,4 @@ def _suspects(evidence: list[float]) -> list[tuple[int, int]]:
         was, foreign = foreign, leads[index] > (-SURE if foreign else SURE)
         if foreign:
             runs.append((index, runs.pop()[1] if was and runs else index + 1))
-    return runs[::-1]
+    return runs[::-1] or whole

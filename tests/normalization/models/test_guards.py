@@ -29,11 +29,15 @@ def bare(train, toy_pairs, tmp_path_factory):
 
 
 def test_stops_initials_numerals_and_capitals_stay(bare):
-    lines = ["The svn and the sea. Vnder the tree.", "V. and J.V. Rvle, MDCLXVII, xvii", "THE SVN XIV."]
+    lines = [
+        "The svn and the sea. Vnder the tree.",
+        "V. and J.V. Rvle, MDCLXVII, xvii",
+        "THE SVN XIV. Ph. Rvle",
+    ]
     assert bare.normalize(lines) == [
         "The sun and the sea. Under the tree.",
         "V. and J.V. Rule, MDCLXVII, xvii",
-        "THE SUN XIV.",
+        "THE SUN XIV. Ph. Rule",
     ]
 
 
@@ -56,6 +60,8 @@ def test_print_forms_that_the_model_never_saw_are_plain_letters(bare):
         ([Pair("lib.", "lib")] * 3, "worden. ", "worden", "worden. "),
         ([], "(vnd), ", "und ", "(und), "),
         ([], "vnd ", "und, ", "und "),
+        ([], "iſt\ufffds ", "ist\ufffd ", None),
+        ([], "vnd. ", "und.", "und. "),
         ([], "v.a", "ua", None),
         ([Pair("dioſc.", "dioscorides")] * 5, "Dioſc. ", "dioscorides ", "Dioscorides "),
         ([Pair("atq; eſt; vir;", "atque est; vir;")] * 9, "(Atq;) ", "(atque) ", "(Atque) "),

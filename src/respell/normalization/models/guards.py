@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import le
 
 from rapidfuzz.distance import Levenshtein
 
@@ -75,12 +76,16 @@ class Guards:
             word = match[0]
             if word.endswith("."):
                 if not self.abbreviation_in(word):
-                    yield match.start()
+                    yield from range(match.start(), match.end() - 1)
             elif lower(word) not in self.homographs and not (self.small_numerals and word.islower()):
                 yield from range(*match.span())
 
     def may_change(self, word: str) -> bool:
         return word in self.symbols or _has_letters(word)
+
+    def may_join(self, word: str, candidate: str) -> bool:
+        """Whether a candidate may run into the next word. None does over the end of a sentence."""
+        return self.may_change(word) and not ENDS_SENTENCE.match(candidate[-1:])
 
     def admit(self, source: str, candidate: str) -> str | None:
         """The candidate, with the word's punctuation back around it; None if it would lose or invent text."""
@@ -102,7 +107,7 @@ class Guards:
         ours, theirs = Counter(MARK.findall(source)), Counter(MARK.findall(candidate))
         signs = (c for c in MARK.sub("", source) if not (c.isalpha() or c in free))
         return (
-            candidate.count(PLACEHOLDER) == source.count(PLACEHOLDER)
+            _keeps_placeholders(source.split(PLACEHOLDER), candidate.split(PLACEHOLDER))
             and all(kind_of(mark) in free for mark in ours - theirs)
             and all(kind_of(mark) in self.added for mark in theirs - ours)
             and all(candidate.count(sign) >= source.count(sign) for sign in signs)
@@ -125,6 +130,11 @@ class Guards:
 
 def _has_letters(text: str) -> bool:
     return any(map(str.isalpha, text))
+
+
+def _keeps_placeholders(ours: list[str], theirs: list[str]) -> bool:
+    """Given what stands around them: all are there, and none has lost the last letter beside it."""
+    return len(ours) == len(theirs) and all(map(le, map(_has_letters, ours), map(_has_letters, theirs)))
 
 
 def _max_distance(words: WordPairs) -> int:

@@ -151,10 +151,7 @@ class Profile:
         body = self.guards.admit(source, proposed)
         if body is None:
             return None
-        # A candidate that had to be put right joins nothing.
-        parted = word != source and (
-            piece.endswith(" ") or body != proposed or not self.guards.may_change(source)
-        )
+        joins = body == proposed and not piece.endswith(" ") and self.guards.may_join(source, body)
         if self.carries_case:
             body = carry_case(source, lower(body), all_caps)
-        return body + " " * parted
+        return body + " " * (word != source and not joins)

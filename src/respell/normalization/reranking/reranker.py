@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -179,7 +179,7 @@ class Reranker:
     @classmethod
     def from_bytes(cls, content: bytes, weights: dict[str, float]) -> "Reranker":
         arrays = load(content)
-        words = json.loads(arrays["words"].tobytes())
+        words = stored_words(content)
 
         def ngrams(name: str) -> NgramModel:
             return NgramModel(
@@ -191,6 +191,11 @@ class Reranker:
         reranker = cls(lexicons, SeenWords(ngrams(SEEN), words[SEEN]), weights)
         reranker.learned = [int(number) for number in arrays["held_out"]]
         return reranker
+
+
+def stored_words(content: bytes) -> dict[str, Any]:
+    """The words of each lexicon and of the seen-word table, from a reranker's file."""
+    return json.loads(load(content)["words"].tobytes())
 
 
 def checksums(pairs: Sequence[Pair]) -> list[int]:
