@@ -5,6 +5,7 @@ sides of a pair are spelled alike, and the two names in a header, in whatever la
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -27,9 +28,14 @@ SOURCE, TARGET, TAG = COLUMNS = (
 SAMPLE = 200
 """Rows by which columns are compared, and characters by which cells are."""
 NAME_WORDS = 3
+"""The most words in a name that is understood."""
+HEADER_WORDS = 12
+"""The most in one that is asked about."""
 _EVERYDAY = {"from", "to", "before", "after"}
 """Names that say nothing as part of a phrase."""
 _WORD = re.compile(r"[^\W\d_]+|\d+")
+_SIGN = re.compile(r"(?<!\S)[^\w\s(/:–-](?!\S)")
+"""What may stand for a word, like `&`."""
 
 
 class Sides(NamedTuple):
@@ -157,22 +163,49 @@ def _check_headerless(grid: Grid, rows: Sequence[Sequence[str]], sides: Sides) -
 def _looks_like_header(first: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first two cells are short and, unlike those below them, no spellings of one text."""
     one, other = _words(first[0]), _words(first[1])
-    if not (one and other) or one == other or max(len(one), len(other)) > NAME_WORDS:
+    size = max(len(one), len(other))
+    if not (one and other) or one == other or size > HEADER_WORDS:
         return False
-    if _named(first[:2], TARGET) == [0]:
+    if size <= NAME_WORDS and _named(first[:2], TARGET) == [0]:
         return True
-    # What `alte Form` and `neue Form` share says nothing.
-    own = "".join(word for word in one if word not in other), "".join(w for w in other if w not in one)
-    ending = Postfix.similarity(*own)
-    if 4 <= ending <= min(map(len, own)) - 3:  # nor what `Altform` and `Neuform` do
-        own = own[0][:-ending], own[1][:-ending]
-    if not all(own) or _alike(*own):
+    own = _unshared(one, other)
+    if size > NAME_WORDS and all(len(row[0].split()) < NAME_WORDS for row in rows):  # a phrase above tokens
+        return Levenshtein.normalized_similarity(*own) < 0.5 and max(map(len, own)) > 2
+    if _alike(*own):
         return False
     if all(map(str.isdecimal, own)):  # Column1, Column2
         return True
+    phrases = size > NAME_WORDS or (len(one) != len(other) and not all(own))
+    if phrases and not _worded_differently(one, other, first[0]):
+        return False
     sentences = 2 * sum(len(row[0]) > 12 for row in rows) > len(rows)
     known = _named(first[:2], SOURCE) == [0] or _named(first[:2], TARGET)
     return bool(known) or ((sentences or max(map(len, own)) > 2) and _likeness(rows, 0, 1) >= 2 / 3)
+
+
+def _worded_differently(one: Sequence[str], other: Sequence[str], original: str) -> bool:
+    """Whether two phrases differ in more than the sides of a pair do: spellings, signs and abbreviations."""
+    ours, theirs = ([*(Counter(a) - Counter(b))] for a, b in ((one, other), (other, one)))
+    left, right = (
+        "".join(word for word in a if not any(_alike(word, rival) for rival in b))
+        for a, b in ((ours, theirs), (theirs, ours))
+    )
+    if left and right and left[0] == right[0]:  # `M.` and `Master`
+        return min(len(left), len(right)) > 4
+    signs = len(_SIGN.findall(original))
+    respelled = (left, right) != ("".join(ours), "".join(theirs))
+    return max(len(left), len(right) - 3 * signs) >= (6 if respelled else 3)
+
+
+def _unshared(one: Sequence[str], other: Sequence[str]) -> tuple[str, str]:
+    """Each side's letters without what both have: `alte Form` and `neue Form`, or `Altform` and `Neuform`."""
+    shared = Counter(one) & Counter(other)
+    left, right = ("".join((Counter(words) - shared).elements()) for words in (one, other))
+    ending = Postfix.similarity(left, right)
+    shorter, longer = sorted((len(left) - ending, len(right) - ending))
+    if (ending >= 4 and shorter >= 3) or (ending >= 7 and not shorter and longer >= 3):
+        return left[:-ending], right[:-ending]
+    return left, right
 
 
 def _quoted(cells: Sequence[str]) -> str:

@@ -46,6 +46,7 @@ def test_names_decide_the_direction(tmp_path, header, layout):
         ("normalisiert\toriginal", "{1}\t{0}"),
         ("normalised\tunnormalised", "{1}\t{0}"),
         ("ny\tgammal", "{1}\t{0}"),
+        ("Neuhochdeutsch\tFrühneuhochdeutsch", "{1}\t{0}"),
         ("Column1\tColumn2", "{1}\t{0}"),
         ("Briefe\n\nneu\talt", "{1}\t{0}"),
         ("Nr\talt\tneu", "1r.{2}\t{0}\t{1}"),
@@ -57,6 +58,24 @@ def test_names_decide_the_direction(tmp_path, header, layout):
 def test_unclear_columns_are_asked_for(data_settings, tmp_path, header, layout):
     with pytest.raises(RespellError, match=r"pairs\.tsv: .*data\.source_column=.*data\.target_column="):
         read_parts(data_settings(train=str(table(tmp_path, header, layout))))
+
+
+@pytest.mark.parametrize("rows", [PAIRS, [("vnnd", "und"), ("seyn", "sein"), ("Theil", "Teil")]])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "New High German\tEarly New High German",
+        "modern form\tform in the source text",
+        "Modern spelling (from OED)\tSpelling",
+        "Modern English\tEarly Modern English",
+        "français\tmoyen français",
+        "Wort in der heutigen Schreibung\tWort in der Schreibung des Drucks",
+    ],
+)
+def test_a_long_header_is_asked_about(tmp_path, header, rows):
+    (tmp_path / "pairs.tsv").write_text("\n".join([header, *(f"{new}\t{old}" for old, new in rows)]))
+    with pytest.raises(RespellError, match="looks like a header"):
+        read_pairs(tmp_path / "pairs.tsv")
 
 
 @pytest.mark.parametrize(
@@ -95,6 +114,10 @@ def test_columns_that_are_not_there_are_refused(data_settings, tmp_path, source,
         "Mr\tMaster",
         "&\tand",
         "vs\tus",
+        "Ie ſçay que luy & moy\tJe sais que lui et moi",
+        "you & I\tyou and I",
+        "I saw M. Smith there\tI saw Master Smith there",
+        "the king and ye queen\tthe king and the queen",
         "the old citie\tthe old city",
     ],
 )
