@@ -20,6 +20,8 @@ SPELLINGS = {
     "vnd": "und",
     "eſ": "est",
     "ye": "i",
+    "tres-humble": "très humble",
+    "treshumble": "très humble",
     "ha": "ah",
     "hanno": "anno",
     "zu sammen": "zusammen",
@@ -42,6 +44,12 @@ SPELLINGS = {
         ("Sud-\nEſt", "Sud-\nEst"),
         ("Sud¬\nEſt", "Sud¬\nEst"),
         ("ûnn-a ûnn-\na", "unna unn-\na"),
+        ("tres-humble tres-\nhumble", "très humble très-\nhumble"),
+        ("tres-\nhumble", "très-\nhumble"),
+        ("eſ⸗\n(12) Vorrede\ntonné", "é⸗\n(12) Vorrede\ntonné"),
+        ("eſ⸗\nA ij\n\n Leib vnd Seel.\ntonné vnd", "é⸗\nA ij\n\n Leib und Seel.\ntonné und"),
+        ("Sud-\nEſt\nvnd", "Sud-\nEst\nund"),
+        ("Sud-\nEſt.\nVor", "Sud-\nEst.\nVor"),
         ("h-\nanno", "a-\nnno"),
         ("y-\ne vnd", "y-\ne und"),
         ("vnd -\nvnd--\nvnd—\nvnd 1-\nvnd", "und -\nund--\nund—\nund 1-\nund"),
@@ -101,6 +109,15 @@ def test_a_pipe_waits_only_after_a_hyphen():
         (2, "two", 10),
         (4, "three", 16),
     ]
+
+
+def test_a_pipe_waits_past_a_running_head():
+    class Pipe(io.BytesIO):
+        def read1(self, size):
+            return self.readline()
+
+    parts = read_plain(Source(Pipe(b"tw-\nPreface.\no\n"), ""), Options())
+    assert [part.text for part in parts] == ["two Preface."]
 
 
 def test_endless_hyphens_are_read_in_bounded_parts(convert, dictionary):

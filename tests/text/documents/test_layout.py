@@ -49,6 +49,31 @@ def test_all_levels_of_page_agree(convert):
     assert convert(before, "xml") == document(["T", "", *"eil"], "sollst du", 5, 9)
 
 
+@pytest.mark.parametrize(("order", "gap"), [("021", "\n"), ("012", "\n"), ("210", "\n"), ("021", " ")])
+def test_a_region_agrees_with_its_lines_in_any_order(convert, order, gap):
+    def document(*texts):
+        lines = "".join(
+            element("TextLine", texts[n], f'custom="readingOrder {{index:{n};}}"') for n in (0, 2, 1)
+        )
+        return page(element("TextRegion", gap.join(texts[int(n)] for n in order), inner=lines))
+
+    before = document("vnd ein Th¬", "eil seyn", "ein Theil vnd")
+    assert convert(before, "xml") == document("und ein T¬", "eil sein", "ein Teil und")
+
+
+def test_a_word_that_a_region_spells_otherwise_stays(convert):
+    before = page(region("vnd seyn", text="vnd Royn"))
+    assert convert(before, "xml") == page(region("und sein", text="und Royn"))
+
+
+def test_a_hyphen_of_alto_that_became_a_space_moves_no_letter(convert, dictionary):
+    def document(first, whole):
+        return alto(string(first, 1, whole) + '<HYP CONTENT="-"/>', string("humble", 2, whole))
+
+    model = dictionary({"tres-humble": "très humble"})
+    assert convert(document("tres", "tres-humble"), "xml", model) == document("très", "très humble")
+
+
 def test_words_of_page_are_not_joined(convert):
     words = element("Word", "zu") + element("Word", "sammen")
     document = page(element("TextRegion", "", inner=element("TextLine", "zu sammen", inner=words)))

@@ -65,6 +65,15 @@ def second_half(text: str) -> str:
     return head[: next((at for at, character in enumerate(head) if not is_letter(character)), len(head))]
 
 
+def whole_word(text: str, start: int, end: int) -> tuple[int, int]:
+    """A stretch of a text, with the rest of each word that it begins or ends in."""
+    if is_letter(text[start]) or text[start].isalnum():
+        start -= len(first_half(text[max(start - _LONGEST_HALF, 0) : start]))
+    if is_letter(text[end - 1]) or text[end - 1].isalnum():
+        end += len(first_half(text[end : end + _LONGEST_HALF][::-1]))
+    return start, end
+
+
 def _in_word(character: str) -> bool:
     return is_letter(character) or character in _APOSTROPHES
 
@@ -218,12 +227,12 @@ def undo_word(source: str, edits: list[str], start: int, end: int) -> None:
 
 
 def _recut(source: str, edits: list[str], start: int, end: int, at: Break) -> bool:
-    """Move the fewest letters across a break."""
+    """Move the fewest letters across a break. None moves where a hyphen can stand for a new space."""
     word, wanted = "".join(edits[start:end]), sum(map(len, edits[start : at.end]))
     parts_words = " " in source[at.start : at.end]
     places = [wanted] if parts_words else sorted(range(1, len(word)), key=lambda place: abs(place - wanted))
-    gap = next(filter(None, (_gap(word, place, at.hyphen, parts_words) for place in places)), None)
-    if not gap:
+    gaps = (_gap(word, place, at.hyphen, parts_words or (at.hyphen and place == wanted)) for place in places)
+    if not (gap := next(filter(None, gaps), None)):
         return False
     owners = [owner for owner in range(start, end) for _ in edits[owner]]
     edits[start:end] = [""] * (end - start)

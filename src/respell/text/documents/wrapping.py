@@ -15,7 +15,9 @@ from respell.text.spans import Span, character_edits
 LONGEST_PASSAGE = 100_000
 """Characters after which a passage ends with its line."""
 MOST_LINES_BETWEEN = 5
-"""Lines without letters, such as a page number, that may stand between the halves of a word."""
+"""Lines, such as a page number, that may stand between the halves of a word."""
+MOST_HEADS, LONGEST_HEAD = 2, 30
+"""How many of them may be a running head or a signature, and of how many characters."""
 _NARROWEST, _WIDEST = 20, 200
 _LINES_PER_BREAK = 50
 _Step = tuple[int, Link]  # with the index of the line that it leads to
@@ -98,7 +100,7 @@ def unfinished(lines: Sequence[str]) -> int:
             return 0
         if find_hyphen(line):
             count, between = seen, 0
-        elif _has_letters(line) or (between := between + 1) > MOST_LINES_BETWEEN:
+        elif (_has_letters(line) and not _is_head(line)) or (between := between + 1) > MOST_LINES_BETWEEN:
             break
     return count
 
@@ -107,11 +109,33 @@ def _has_letters(line: str) -> bool:
     return any(map(str.isalpha, line))
 
 
+def _is_head(line: str) -> bool:
+    """Whether a line could be a running head or a signature, and hardly the `Est` of `Sud-Est` in a sentence."""
+    words = line.split(maxsplit=LONGEST_HEAD)
+    text = " ".join(words)
+    if len(text) > LONGEST_HEAD or not next(filter(str.isalpha, text), "").isupper() or find_hyphen(line):
+        return False
+    numbered = any(map(str.isdecimal, words[0] + words[-1]))
+    return numbered or words[0].isupper() or text.endswith(".")
+
+
+def _continuation(lines: Sequence[str], index: int, end: int) -> int | None:
+    """The next line with letters or, between small letters, the one after a running head or a signature."""
+    later = range(index + 1, min(index + MOST_LINES_BETWEEN + 2, len(lines)))
+    lettered = [number for number in later if _has_letters(lines[number])]
+    if lines[index][end - 1].islower():
+        for number in lettered[: MOST_HEADS + 1]:
+            if lines[number].lstrip()[0].islower():
+                return number
+            if not _is_head(lines[number]):
+                break
+    return lettered[0] if lettered else None
+
+
 def _broken(lines: Sequence[str], usage: Usage) -> Iterator[tuple[int, _Step]]:
     for index, line in enumerate(lines):
-        if find_hyphen(line):
-            later = range(index + 1, min(index + MOST_LINES_BETWEEN + 2, len(lines)))
-            following = next((number for number in later if _has_letters(lines[number])), None)
+        if hyphen := find_hyphen(line):
+            following = _continuation(lines, index, hyphen[0])
             if following and (link := usage.link(line, lines[following], following == index + 1)):
                 yield index, (following, link)
 
@@ -143,4 +167,19 @@ def _passage(lines: Sequence[str], first: int, links: dict[int, _Step]) -> Passa
     line = lines[index]
     own.append(Line(line, start, len(line), length))
     text = "".join(texts) + line[start:]
-    return Passage(first, own, text, breaks, lone_half(text))
+    return _with_heads(Passage(first, own, text, breaks, lone_half(text)))
+
+
+def _with_heads(passage: Passage) -> Passage:
+    """Running heads that a broken word passed over are read after the running text."""
+    lines, texts, breaks = list(passage.lines), [passage.text], list(passage.breaks)
+    length = len(passage.text)
+    for index, line in enumerate(lines):
+        if not line.end and _has_letters(line.text):
+            head = line.text.strip()
+            start = line.text.index(head)
+            lines[index] = Line(line.text, start, start + len(head), length + 1)
+            breaks.append(Break(length, length + 1, False))
+            texts.append(head)
+            length += 1 + len(head)
+    return passage._replace(lines=lines, text=" ".join(texts), breaks=breaks)

@@ -1,13 +1,15 @@
 """What PAGE and ALTO share: lines in regions, and the same text written at several levels."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 
 from rapidfuzz.distance import Levenshtein
 
 from respell.text.analysis import Analysis
-from respell.text.documents.hyphens import Usage, keep_spaces
+from respell.text.documents.hyphens import Usage, is_letter, keep_spaces
 from respell.text.documents.parts import Part
 from respell.text.documents.wrapping import Passage, unwrap
 from respell.text.spans import Span
@@ -62,7 +64,7 @@ def line_parts(regions: Sequence[Region], usage: Usage, bulk: int) -> Iterator[P
     passages = _passages(regions, usage, reflow=True)
     for passage, lines in passages:
         placed = (passage.place(index, span) for index, line in enumerate(lines) for span in line.languages)
-        render, languages = partial(_render, passage, lines), _bridged(list(filter(None, placed)))
+        render, languages = partial(_render, passage, lines), _bridged(sorted(filter(None, placed)))
         yield Part(
             lines[0].number, passage.text, render, True, passage.fixed, bulk // len(passages), languages
         )
@@ -89,9 +91,46 @@ def follow(text: str, source: str, edits: Sequence[str]) -> list[str]:
     """What each character becomes in another copy of a source. Where the copy differs, it stays."""
     if text == source:
         return list(edits)
-    followed = list(text)
-    for start, first, size in Levenshtein.editops(text, source, score_hint=16).as_matching_blocks():
-        followed[start : start + size] = edits[first : first + size]
+    places = _places(text, source)
+    return [edits[places[at]] if at in places else character for at, character in enumerate(text)]
+
+
+def _places(text: str, source: str) -> dict[int, int]:
+    """Where the characters of a copy stand in its source."""
+    blocks = Levenshtein.editops(text, source, score_hint=16).as_matching_blocks()
+    return {start + step: first + step for start, first, size in blocks for step in range(size)}
+
+
+def follow_lines(text: str, orders: Sequence[Sequence[TextLine]]) -> list[str]:
+    """What each character becomes in a text that repeats some lines, probably in one of these orders."""
+    copies = {"\n".join(line.text for line in lines): lines for lines in reversed(orders)}
+    source = min(reversed(copies), key=lambda copy: Levenshtein.distance(text, copy, score_hint=16))
+    lines = copies[source]
+    edits = [edit for line in lines for edit in ("\n", *line.edits)][1:]
+    if text == source:
+        return edits
+    followed, rows = _follow_words(text, source, edits), text.split("\n")
+    # A line that stands whole in the text is known wherever it stands.
+    known = {line.text.strip(): line for line in lines}
+    readings = Counter(own for own, _ in {(line.text.strip(), "".join(line.edits)) for line in lines})
+    for row, stretch in zip(rows, stretches(rows), strict=True):
+        if readings[row.strip()] == 1:
+            line = known[row.strip()]
+            followed[stretch] = follow(row, line.text, line.edits)
+    return followed
+
+
+def _follow_words(text: str, source: str, edits: Sequence[str]) -> list[str]:
+    """Like `follow`, but a word changes only if the source has all its letters, and no others."""
+    followed, places = list(text), _places(text, source)
+    for letters, group in groupby(range(len(text)), lambda at: is_letter(text[at])):
+        run = list(group)
+        found = [at for at in run if at in places]
+        if letters and found:
+            around = source[max(places[found[0]] - 1, 0) : places[found[-1]] + 2]
+            found = found if len(found) == len(run) == sum(map(is_letter, around)) else []
+        for at in found:
+            followed[at] = edits[places[at]]
     return followed
 
 

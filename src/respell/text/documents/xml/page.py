@@ -6,7 +6,15 @@ from itertools import accumulate
 
 from respell.text.documents.hyphens import Usage
 from respell.text.documents.parts import Parts, Source
-from respell.text.documents.xml.layout import Region, TextLine, follow, line_parts, running_text, stretches
+from respell.text.documents.xml.layout import (
+    Region,
+    TextLine,
+    follow,
+    follow_lines,
+    line_parts,
+    running_text,
+    stretches,
+)
 from respell.text.documents.xml.markup import Event
 from respell.text.documents.xml.tree import Node, Tree, inherited, read_trees, walk
 from respell.text.spans import Span
@@ -65,8 +73,8 @@ class _Page:
         self.tree = tree
         self.language = next((inherited(path, "primaryLanguage") for path in walk(tree.root, ["Page"])), "")
         self.lines: dict[Node, TextLine] = {}
-        self.within: dict[Node, list[TextLine]] = {}
-        """For each region, the lines in it and in its regions."""
+        self.within: dict[Node, list[tuple[int, TextLine]]] = {}
+        """For each region, the lines in it and in its regions, each with its place in the file."""
         ranks = _reading_order(tree.root)
 
         def rank(path: list[Node]) -> int:
@@ -98,16 +106,18 @@ class _Page:
 
     def _region(self, path: list[Node]) -> Region:
         region = path[-1]
-        lines = [self._line([*path, node]) for node in _in_order(region.all("TextLine"))]
+        nodes = _in_order(region.all("TextLine"))
+        lines, places = [self._line([*path, node]) for node in nodes], [node.start for node in nodes]
         if not any(line.text for line in lines) and not any(map(region.all, _REGIONS)):
             language = inherited(path, "primaryLanguage")
             texts = self._text(region).split("\n")
             lines = [
                 TextLine(text, region.line, [Span(0, len(text), language)] * bool(language)) for text in texts
             ]
+            places = [region.start] * len(lines)
         for node in path:
             if node.name in _REGIONS:
-                self.within.setdefault(node, []).extend(lines)
+                self.within.setdefault(node, []).extend(zip(places, lines, strict=True))
         custom = _TYPE.search(region.attributes.get("custom", ""))
         return Region(lines, region.attributes.get("type", custom[1].strip() if custom else "") in _ASIDES)
 
@@ -128,9 +138,11 @@ class _Page:
     def write(self) -> str:
         for node, line in self.lines.items():
             self._edit(node, line.text, line.edits)
-        for node, lines in self.within.items():
-            edits = [edit for line in lines for edit in ("\n", *line.edits)][1:]
-            self._edit(node, "\n".join(line.text for line in lines), edits)
+        for node, placed in self.within.items():
+            as_read = [line for _, line in placed]
+            as_filed = [line for _, line in sorted(placed, key=lambda each: each[0])]
+            text = self._text(node) or "\n".join(line.text for line in as_read)
+            self._edit(node, text, follow_lines(text, [as_read, as_filed]))
         return self.tree.join()
 
     def _edit(self, node: Node, source: str, edits: Sequence[str]) -> None:
