@@ -138,7 +138,17 @@ def test_choices_keep_the_original_and_hold_the_normalization(convert, document)
         ('so vnd<g ref="char:EOLhyphen"/>', 'so vnd<g ref="char:EOLhyphen"/>'),
         ("T<hi>h</hi>eil", "T<hi>e</hi>il"),
         ("<c>T</c><c>h</c><c>e</c><c>i</c><c>l</c>", "<c>T</c><c>h</c><c>e</c><c>i</c><c>l</c>"),
-        ("Ge<g>ſ</g>chicht", "Ge<g>ſ</g>chichte"),
+        ("Ge<g>ſ</g>chicht vnd<g>▪</g>", "Ge<g>ſ</g>chicht und<g>▪</g>"),
+        *(
+            (f"Th<{name}>e</{name}>il vnd", f"Th<{name}>e</{name}>il und")
+            for name in ("g", "pc", "orig", "reg", "foreign")
+        ),
+        ("Th-<lb/>ei<g>l</g>, vnd", "Th-<lb/>ei<g>l</g>, und"),
+        *(
+            (f"Ge-<lb/>ſchicht Th<{tag}/>\neil", f"Ge-<lb/>schichte T<{tag}/>\neil")
+            for tag in ('lb rend="hyphen"', 'lb type="inWord"', 'pb type="hyphenInWord"')
+        ),
+        ('vnd<lb rend="hyphen" break="yes"/>vnd', 'und<lb rend="hyphen" break="yes"/>und'),
         ("<expan>Th<am>~</am><ex>eil</ex></expan>", "<expan>T<am>~</am><ex>eil</ex></expan>"),
         ("Th<metamark>vnd</metamark>eil", "T<metamark>vnd</metamark>eil"),
         *(
@@ -171,6 +181,10 @@ def test_words_are_normalized_across_markup(convert, before, after):
         ("<m>vnd</m>", "<choice><orig><m>vnd</m></orig><reg>und</reg></choice>"),
         ("<g>v</g>nd", "<choice><orig><g>v</g>nd</orig><reg>und</reg></choice>"),
         ("<ex>so vnd</ex>", "<ex>so vnd</ex>"),
+        *(
+            (f"Th{aside}eil", f"<choice><orig>Th</orig><reg>T</reg></choice>{aside}eil")
+            for aside in ("<note>x</note>", "<hi><note>x</note></hi>", "<fw>x</fw>", "<index>x</index>")
+        ),
         (
             "<app><lem>vnd</lem><rdg>x</rdg></app>",
             "<app><lem><choice><orig>vnd</orig><reg>und</reg></choice></lem><rdg>x</rdg></app>",
@@ -186,8 +200,8 @@ def test_choices(convert, before, after):
     assert convert(result, "xml", choice=True) == result
 
 
-@pytest.mark.parametrize(("spelled", "after"), [("de la", "de l-<lb/>a"), ("a", "de-<lb/>la")])
-def test_a_hyphen_stays_inside_a_word(convert, dictionary, spelled, after):
+@pytest.mark.parametrize(("spelled", "after"), [("dé la", "dé-<lb/>la"), ("a", "de-<lb/>la")])
+def test_a_hyphen_stays_between_letters(convert, dictionary, spelled, after):
     assert convert("<p>de-<lb/>la</p>", "xml", dictionary({"dela": spelled})) == f"<p>{after}</p>"
 
 

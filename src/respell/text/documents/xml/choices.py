@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 
 from respell.text.analysis import Analysis
 from respell.text.documents.hyphens import is_letter
-from respell.text.documents.xml.elements import IN_ORIG, NO_CHOICE, TAKE_CHOICE
+from respell.text.documents.xml.elements import BESIDE_CHOICE, IN_ORIG, NO_CHOICE, TAKE_CHOICE
 from respell.text.documents.xml.flow import Piece, join
 from respell.text.documents.xml.markup import escape, outside_section
 from respell.text.documents.xml.passages import Passage
@@ -88,9 +88,9 @@ def _kinds(pieces: list[Piece], start: int, end: int) -> list[str]:
 
 
 def _fits_orig(run: list[Piece]) -> bool:
-    return all(
-        piece.text in IN_ORIG for piece in run if piece.kind == "start" and piece.parent is run[0].parent
-    )
+    tags = [piece for piece in run if piece.kind == "start"]
+    allowed = all(tag.text in IN_ORIG for tag in tags if tag.parent is run[0].parent)
+    return allowed and BESIDE_CHOICE.isdisjoint(tag.text for tag in tags)
 
 
 def _wrap(run: list[Piece], regular: str) -> None:

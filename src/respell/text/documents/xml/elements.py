@@ -27,6 +27,10 @@ PHRASES = _names(
 )
 """The same, but where two of them touch they hold two words."""
 BREAKS = _names("cb gb lb pb")
+HYPHEN_BREAKS = _names("- hyphen hyphenated hyphenation hypheninword shy")
+"""In lower case, what `rend` or `type` calls one of these that stands for a hyphen."""
+WORD_BREAKS = HYPHEN_BREAKS | _names("inword nobreak worddiv")
+"""The same for any that stands inside a word."""
 ASIDES = _names("del figure fw note rdg")
 """Elements whose text stands outside the sentence around them."""
 MARKERS = _names(
@@ -47,10 +51,10 @@ NO_CHOICE = WRAPPERS | _names(
 """Where TEI allows text or parts of words, but no `choice`."""
 TAKE_CHOICE = (IN_WORD | PHRASES | _names("ab cl head item l line p rdg s speaker stage")) - NO_CHOICE
 """Where it is known to allow one, even if no text stands there."""
-IN_ORIG = (IN_WORD | PHRASES | BREAKS | ASIDES | MARKERS | _names("gap space")) - _names(
-    "lacunaEnd lacunaStart lem rdg rdgGrp wit witEnd witStart"
-)
+IN_ORIG = (IN_WORD | PHRASES | BREAKS | _names("gap space")) - _names("lem rdgGrp")
 """What it allows in `orig`."""
+BESIDE_CHOICE = ASIDES | MARKERS
+"""What belongs to both spellings, and would be lost to `reg` in an `orig`."""
 
 Role = Literal["block", "inline", "aside", "hidden"]
 

@@ -10,7 +10,7 @@ from respell.text.documents.parts import Source
 from respell.text.documents.xml import elements
 from respell.text.documents.xml.alternatives import choose
 from respell.text.documents.xml.elements import ASIDES, BLOCKS, BREAKS, IN_WORD, LINES, TOKENS, Element, Role
-from respell.text.documents.xml.flow import Flow, Habits, Piece
+from respell.text.documents.xml.flow import Flow, Habits, LineEnd, Piece
 from respell.text.documents.xml.markup import MAX_PIECES, UNKNOWN, Event, local
 from respell.text.files import MAX_LINE
 
@@ -57,6 +57,14 @@ class View:
     """Give each word a piece of its own."""
     cut: bool = True
     """Cut long passages."""
+
+
+def _line_end(event: Event, parent: Element) -> LineEnd:
+    """What the attributes of an `lb`, or the like, say about the word around it."""
+    kinds = {kind for name in ("rend", "type") for kind in event.attributes.get(name, "").lower().split()}
+    said = event.attributes.get("break", "no" if parent.name == "w" or kinds & elements.WORD_BREAKS else "")
+    hyphen = said != "yes" and bool(kinds & elements.HYPHEN_BREAKS)
+    return LineEnd(said if said in ("yes", "no") else "", hyphen)
 
 
 class PassageReader:
@@ -166,8 +174,7 @@ class PassageReader:
         elif name == "gap":
             flow.show(Piece("", "other", parent, UNKNOWN), event.line)
         elif name in BREAKS:
-            said = event.attributes.get("break", "no" if parent.name == "w" else "")
-            flow.break_line(said if said in ("yes", "no") else "")
+            flow.break_line(*_line_end(event, parent))
         elif (
             name == "g"
             and (glyph := re.split("[:#]", event.attributes.get("ref", ""))[-1]) in _LINE_END_GLYPHS

@@ -6,7 +6,15 @@ from functools import partial
 from itertools import accumulate, groupby, pairwise
 
 from respell.text.analysis import Analysis
-from respell.text.documents.hyphens import Break, keep_spaces, lone_half, restore_breaks, undo_word
+from respell.text.documents.hyphens import (
+    Break,
+    is_letter,
+    keep_spaces,
+    lone_half,
+    restore_breaks,
+    undo_word,
+    whole_word,
+)
 from respell.text.documents.parts import SKIPPED, Options, Part, Parts, Source
 from respell.text.documents.xml.choices import write_choices
 from respell.text.documents.xml.flow import Piece, join
@@ -47,14 +55,22 @@ def _starts(passage: Passage) -> list[int]:
 
 
 def _fixed(passage: Passage) -> list[Span]:
-    """The text of skipped elements, and the words that have letters missing."""
+    """The text of skipped elements, and the words that have letters in one, or missing."""
     text = passage.text
     stretches = [(span.start, span.end) for span in lone_half(text)]
     if UNKNOWN in text:
         stretches += (word.span() for word in _WORD.finditer(text) if UNKNOWN in word[0])
     if any(piece.parent.fixed for piece in passage.shown):
         placed = zip(passage.shown, pairwise(_starts(passage)), strict=True)
-        stretches += (span for piece, span in placed if piece.parent.fixed)
+        for piece, (start, end) in placed:
+            if piece.parent.fixed and start < end:
+                # Between letters, any glyph is part of the word, like a `~` for `m`.
+                inside = (
+                    piece.parent.name == "g"
+                    and is_letter(text[start - 1 : start])
+                    and is_letter(text[end : end + 1])
+                )
+                stretches.append(whole_word(text, start - inside, end + inside))
     return merged(text, stretches)
 
 
