@@ -3,15 +3,12 @@ import subprocess
 import sys
 from html.parser import HTMLParser
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import permutation_test
 
 from respell.commands.main import main
-from respell.normalization.report.comparison import permutation_p_value
-from respell.normalization.report.lines import differences
+from respell.reports.lines import differences
 from respell.text.folding import nfc
 
 MARKUP = "<script>alert(1)</script>"
@@ -49,9 +46,10 @@ def scored(tmp_path_factory):
 def test_two_runs_are_compared_line_by_line(scored, capsys):
     main(["report", str(scored), "--compare", "=bad|", str(scored / "good")])
     output = capsys.readouterr().out
-    assert "B is better at the 5% level (p < 0.0001, paired permutation test on 40 test lines)" in output
+    assert "B is better at the 5% level (p < 0.0001, paired t-test on 40 test lines)" in output
     assert "A minus B is +1.40" in output
-    assert "| A | =bad\\| | 1.50 | 0 |\n| B | good | 0.10 | 28 |" in output
+    assert "| A | =bad\\| | 1.50 | 0 |" in output
+    assert "| B | good | 0.10 | 28 |" in output
     main(["report", str(scored), "--compare", "good", "good"])
     assert "Neither is shown to be better at the 5% level (p = 1," in capsys.readouterr().out
 
@@ -99,6 +97,44 @@ def test_any_sweep_gets_a_row_per_setting_and_a_page_that_needs_no_other_file(qu
     assert all(link.startswith(("#", "data:image/svg+xml")) for link in page.links)
 
 
+def test_a_sweep_of_evaluations_is_reported(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"gold": "ab\ncd\n", "near": "ab\ncx\n", "far": "xx\ncx\n"}.items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(SystemExit, match="1 failed"):
+        main(["evaluate", "-m", "predictions=near,far,lost", "references=gold", "out=sweep"])
+    main(["report", "sweep"])
+    rows = "| far | 1 | 0 | 0 | 75.00 |  |\n| lost | 0 | 1 | 0 |  |  |\n| near | 1 | 0 | 0 | 25.00 |  |"
+    assert rows in capsys.readouterr().out
+
+
+def test_a_sweep_of_clusterings_is_reported(tmp_path, capsys, finished):
+    words = [
+        "huis",
+        "huys",
+        "huijs",
+        "wijf",
+        "wyf",
+        "kerk",
+        "kerck",
+        "merk",
+        "land",
+        "landt",
+        "hand",
+        "handt",
+    ]
+    groups = (f"{word}\t5\t{group}\n" for word, group in zip(words, "aaabbccdeeff", strict=True))
+    (gold := tmp_path / "gold.tsv").write_text("".join(groups))
+    out, swept = tmp_path / "sweep", ["clusters.first_threshold=0.05,0.9", "seed=0,1"]
+    main(["cluster", "-m", f"wordlist={gold}", f"oracle={gold}", *swept, f"out={out}"])
+    main(["report", str(out), "--compare", "first_threshold=0.05", "first_threshold=0.9"])
+    mean = sum(finished(out)[f"first_threshold=0.05,seed={seed}"]["pair_f1"] for seed in (0, 1)) / 2
+    output = capsys.readouterr().out
+    assert f"| 0.05 | 2 | 0 | 0 | {round(mean, 4):.3f} |" in output
+    assert "paired t-test on 2 seeds)" in output
+    assert (out / "report" / "cluster-by-clusters.first_threshold.png").is_file()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -117,12 +153,6 @@ def test_a_run_from_a_newer_version_is_refused(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(SystemExit, match="newer respell"):
         main(["report", str(tmp_path)])
-
-
-def test_the_p_value_is_that_of_the_exact_test():
-    gaps = np.array([3, 1, 1, -1, 0, 2, 2, -2, 1, 0, 5])
-    exact = permutation_test((gaps,), np.sum, permutation_type="samples", n_resamples=np.inf).pvalue
-    assert permutation_p_value(gaps) == pytest.approx(exact, abs=0.005)
 
 
 @given(st.text(), st.text())

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from respell.errors import RespellError, require
-from respell.normalization.evaluation.model_selection import METRIC
+from respell.errors import require
+from respell.reports.measures import MEASURES
 from respell.runs.collection import Run, find_runs
 from respell.runs.tracking import Tracking, track
 
-JOBS = ("train", "evaluate")
-PRINTED = ("table1", "table2", "comparison")
+JOBS = ("train", "evaluate", "cluster")
+PRINTED, PRINTED_FOR_THE_PAPER = ("means", "comparison"), ("table1", "table2", "comparison")
 
 
 def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        "respell report", description="Turn a sweep into the paper's tables and plot, and an HTML report."
+        "respell report", description="Turn a sweep into tables, plots, a paired test and an HTML report."
     )
     add = parser.add_argument
     add("folders", nargs="+", type=Path, metavar="FOLDER", help="a sweep, or any folder with runs below it")
@@ -26,16 +26,16 @@ def parser() -> argparse.ArgumentParser:
     )
     add(
         "--metric",
-        choices=("cer_bytes", "cer", "wer"),
-        default=METRIC,
-        help="default: the paper's, %(default)s",
+        choices=MEASURES,
+        metavar="NAME",
+        help="%(choices)s (default: cer_bytes; for cluster, pair_f1 or, without an oracle, clusters)",
     )
     add(
         "--compare",
         nargs=2,
         default=(),
-        metavar="RUN",
-        help="two runs to test, by name or folder (default: the best)",
+        metavar=("A", "B"),
+        help="two settings to test, as KEY=VALUE,KEY=VALUE, or two runs, by name or folder (default: the best)",
     )
     add(
         "--tracking",
@@ -51,10 +51,9 @@ def main(arguments: Sequence[str]) -> None:
     from omegaconf import OmegaConf
 
     from respell.commands.hydra_support.launch import CONF
-    from respell.normalization.report.writing import PAGE, write_report
+    from respell.reports.writing import PAGE, write_report
 
     runs = _runs(options.folders)
-    pair = [_named(name, runs) for name in options.compare]
     title = ", ".join(folder.resolve().name for folder in options.folders)
     out = options.out or options.folders[0] / "report"
     theirs = next((run.settings for run in runs if run.settings), {})
@@ -67,8 +66,9 @@ def main(arguments: Sequence[str]) -> None:
         tags=[],
     )
     with track(tracking, out, "report", {"metric": options.metric, "runs": len(runs)}) as tracker:
-        tables = write_report(title, runs, pair, options.metric, tracker)
-    print("\n".join(table.markdown() for table in tables if table.name in PRINTED))
+        tables = write_report(title, runs, options.compare, options.metric, tracker)
+    printed = PRINTED_FOR_THE_PAPER if any("ratios" in run.settings for run in runs) else PRINTED
+    print("\n".join(table.markdown() for table in tables if table.name in printed))
     print(
         f"{sum(bool(run.metrics) for run in runs)} of {len(runs)} runs have finished. The report is {out / PAGE}"
     )
@@ -79,15 +79,7 @@ def _runs(folders: Sequence[Path]) -> list[Run]:
     for folder in folders:
         require(folder.is_dir(), f"{folder}: no such folder")
         found = find_runs(folder, JOBS)
-        require(found, f"{folder}: no run of `respell train` or `respell evaluate` below it")
+        require(found, f"{folder}: no run of `respell train`, `evaluate` or `cluster` below it")
         for run in found:
             runs[run.folder.resolve()] = replace(run, name=run.folder.as_posix()) if len(folders) > 1 else run
     return list(runs.values())
-
-
-def _named(name: str, runs: Sequence[Run]) -> Run:
-    for run in runs:
-        if name.rstrip("/") == run.name or Path(name).resolve() == run.folder.resolve():
-            require(run.metrics, f"--compare: {name} has not finished")
-            return run
-    raise RespellError(f"--compare: {name} is not one of the runs; their names are like {runs[0].name}")

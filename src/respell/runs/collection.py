@@ -1,6 +1,6 @@
 """Read the runs below a folder. Only their small files are needed, and the folder may have moved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,12 +42,12 @@ def find_runs(root: Path, jobs: Sequence[str]) -> list[Run]:
         )
         if record.get("job") in (*jobs, ""):
             name = folder.resolve().name if folder == root else folder.relative_to(root).as_posix()
-            metrics = read_json(folder / METRICS) if record["job"] and (folder / METRICS).is_file() else {}
+            metrics = read_json(folder / METRICS) if _has_result(folder, record) else {}
             runs.append(Run(folder, name, record["job"], flatten(record["config"], separator="."), metrics))
     return runs
 
 
-def differing(settings: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The keys whose value is not the same everywhere."""
-    keys = dict.fromkeys(key for each in settings for key in each)
-    return [key for key in keys if any(each.get(key) != settings[0].get(key) for each in settings)]
+def _has_result(folder: Path, record: dict[str, Any]) -> bool:
+    """A `cluster` job works on in its folder, so after a failure its metrics may be those of other settings."""
+    is_outdated = record["job"] == "cluster" and (folder / FAILURE).is_file()
+    return bool(record["job"]) and (folder / METRICS).is_file() and not is_outdated

@@ -2,7 +2,7 @@
 
 import base64
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from respell.normalization.evaluation.model_selection import RATIO
-from respell.normalization.report.cells import Cell, grouped
-from respell.normalization.report.comparison import Comparison
-from respell.normalization.report.figures import learning_curves, rendered
-from respell.normalization.report.lines import differences, read_part
-from respell.normalization.report.tables import PART_NAMES, Table, shown
+from respell.reports.cells import Cell, grouped
+from respell.reports.comparison import Comparison
+from respell.reports.figures import learning_curves, rendered
+from respell.reports.lines import differences, read_part
+from respell.reports.measures import PART_NAMES
+from respell.reports.table import NOT_RUN, Table
 from respell.runs.collection import Run
 
 MOST_CURVES, MOST_DETAILS, MOST_LINES, MOST_CONFUSIONS = 10, 45, 25, 20
@@ -25,11 +26,13 @@ def page(
     runs: Sequence[Run],
     cells: Sequence[Cell],
     tables: Sequence[Table],
-    plot: Figure | None,
+    plots: Mapping[str, bytes],
     comparison: Comparison | None,
     part: str,
     metric: str,
 ) -> str:
+    """`plots` are SVG images, by the names of their files."""
+
     def error(run: Run) -> float:
         return run.metrics["valid"][metric]
 
@@ -57,12 +60,12 @@ def page(
         title=title,
         statuses=Counter(run.status().partition(":")[0] for run in runs),
         tables={table.name: table for table in tables},
-        plot=_image(plot),
+        plots={name: _address(image) for name, image in plots.items()},
         curves={source: image for source, image in curves.items() if image},
         disagreements=comparison.disagreements[:MOST_LINES] if comparison else [],
         details=details,
         part=PART_NAMES[part],
-        shown=shown,
+        not_run=NOT_RUN,
         differences=differences,
     )
 
@@ -82,6 +85,8 @@ def _details(title: str, run: Run, part: str, curves: Figure | None) -> dict[str
 
 
 def _image(figure: Figure | None) -> str | None:
-    return (
-        f"data:image/svg+xml;base64,{base64.b64encode(rendered(figure, 'svg')).decode()}" if figure else None
-    )
+    return _address(rendered(figure, "svg")) if figure else None
+
+
+def _address(image: bytes) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(image).decode()}"

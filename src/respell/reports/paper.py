@@ -1,54 +1,20 @@
 """The paper's tables, and those that say where their figures come from."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from statistics import fmean, stdev
 from typing import Any
+
+import pandas as pd
 
 from respell.normalization.data.named import LIGURIAN_SOURCES
 from respell.normalization.evaluation.model_selection import RATIO, best_ratio, by_ratio
-from respell.normalization.report.cells import PAPER_SIZES, Cell, data_of, grouped
-from respell.normalization.report.comparison import Comparison
-from respell.normalization.report.lines import line_errors, rate, read_part
+from respell.reports.cells import PAPER_SIZES, Cell, data_of, grouped
+from respell.reports.lines import line_errors, rate, read_part
+from respell.reports.measures import MEASURES, PART_NAMES
+from respell.reports.table import NOT_RUN, Table
 from respell.runs.collection import Run
 
-NOT_RUN = "not run"
-METRIC_NAMES = {"cer_bytes": "byte CER", "cer": "CER", "wer": "WER"}
-PART_NAMES = {"test": "test", "valid": "validation"}
 PAPER_RATIOS = (1, 1.25, 1.5, 1.75, 2)
-
-
-@dataclass
-class Table:
-    """A cell holds text, a number, None for what was not run, or NaN for what does not apply."""
-
-    name: str
-    title: str
-    note: str
-    columns: list[str]
-    rows: list[list[Any]]
-
-    def markdown(self) -> str:
-        align = ["---:" if number else "---" for number in self.numeric()]
-        header, *rows = (
-            [re.sub(r"([\\`*\[\]<>|&~$]|\b_|_\b)", r"\\\1", " ".join(shown(value).split())) for value in row]
-            for row in (self.columns, *self.rows)
-        )
-        lines = "".join(f"| {' | '.join(row)} |\n" for row in (header, align, *rows))
-        return f"## {self.title}\n\n{self.note}\n\n{lines}"
-
-    def numeric(self) -> list[bool]:
-        return [
-            not any(isinstance(row[index], str) for row in self.rows) for index in range(len(self.columns))
-        ]
-
-
-def shown(value: Any) -> str:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.2f}"
-    return NOT_RUN if value is None else str(value)
 
 
 def sources_of(cells: Sequence[Cell], part: str) -> list[str]:
@@ -62,7 +28,7 @@ def paper_tables(cells: Sequence[Cell], part: str, metric: str) -> list[Table]:
     sources = sources_of(cells, part)
     columns = ["Model", "Method", *sources, "Joint"]
     note = (
-        f"{PART_NAMES[part].capitalize()} {METRIC_NAMES[metric]} in percent, for the ratio and the seed that were "
+        f"{PART_NAMES[part].capitalize()} {MEASURES[metric].title} in percent, for the ratio and the seed that were "
         "best on validation data. Specific's Joint column sends each line to its own source's model."
     )
     plain: list[list[Any]] = []
@@ -77,14 +43,15 @@ def paper_tables(cells: Sequence[Cell], part: str, metric: str) -> list[Table]:
                 rows += [[model, method + added, *row] for method, row in scores.rows(found.get(added, []))]
         plain.append(["", "Copy", *scores.copy()])
     if not augmented:
-        missing = [None] * (len(sources) + 1)
+        missing = [NOT_RUN] * (len(sources) + 1)
         augmented = [
             ["", kind + added, *missing] for added in PAPER_SIZES.values() for kind in ("Specific", "Joint")
         ]
     sizes = " and ".join(f"{name} back-normalizes {size:,} lines" for size, name in PAPER_SIZES.items())
+    first, second = (pd.DataFrame(rows, columns=columns, dtype=object) for rows in (plain, augmented))
     return [
-        Table("table1", "Table 1: specific and joint models", note, columns, plain),
-        Table("table2", "Table 2: with back-normalization", f"As Table 1. {sizes}.", columns, augmented),
+        Table("table1", "Table 1: specific and joint models", note, first),
+        Table("table2", "Table 2: with back-normalization", f"As Table 1. {sizes}.", second),
     ]
 
 
@@ -96,13 +63,13 @@ class _Scores:
         self.sources, self.part, self.metric = sources, part, metric
         self.own_sources = sources_of(cells, part)
 
-    def rows(self, cells: Sequence[Cell]) -> Iterator[tuple[str, list[float | None]]]:
+    def rows(self, cells: Sequence[Cell]) -> Iterator[tuple[str, list[float | str]]]:
         runs = {cell.source: cell.best for cell in cells if cell in self.cells}
         if self.own_sources:
             yield "Specific", self._specific(runs, "prediction")
         yield "Joint", self._joint(runs.get("joint"), self.metric)
 
-    def copy(self) -> list[float | None]:
+    def copy(self) -> list[float | str]:
         runs = {cell.source: cell.best for cell in self.cells}
         return (
             self._joint(runs["joint"], f"copy_{self.metric}")
@@ -110,25 +77,25 @@ class _Scores:
             else self._specific(runs, "source")
         )
 
-    def _score(self, run: Run | None, source: str, key: str) -> float | None:
+    def _score(self, run: Run | None, source: str, key: str) -> float | str:
         if source not in self.own_sources:
             return math.nan
-        return run.metrics[self.part]["by_tag"].get(source, {}).get(key, math.nan) if run else None
+        return run.metrics[self.part]["by_tag"].get(source, {}).get(key, math.nan) if run else NOT_RUN
 
-    def _joint(self, run: Run | None, key: str) -> list[float | None]:
+    def _joint(self, run: Run | None, key: str) -> list[float | str]:
         return [
             *(self._score(run, source, key) for source in self.sources),
-            run.metrics[self.part][key] if run else None,
+            run.metrics[self.part][key] if run else NOT_RUN,
         ]
 
-    def _specific(self, runs: dict[str, Run], column: str) -> list[float | None]:
+    def _specific(self, runs: dict[str, Run], column: str) -> list[float | str]:
         key = self.metric if column == "prediction" else f"copy_{self.metric}"
         parts = [read_part(runs[source], self.part) if source in runs else [] for source in self.own_sources]
         lines = [line for part in parts for line in part]
         # The figure stands only if it covers all the lines, and only a joint run or a named set can tell.
         totals = [cell.best.metrics[self.part]["lines"] for cell in self.cells if cell.source == "joint"]
         whole = lines and all(parts) and (len(lines) in totals or _is_ligurian(self.cells[0].best))
-        pooled = rate(line_errors(lines, self.metric, column)) if whole else None
+        pooled = rate(line_errors(lines, self.metric, column)) if whole else NOT_RUN
         return [*(self._score(runs.get(source), source, key) for source in self.sources), pooled]
 
 
@@ -146,19 +113,21 @@ def ratio_table(cells: Sequence[Cell], metric: str) -> Table:
         tried = {ratio for runs in curves.values() for ratio in by_ratio(runs)}
         ratios = sorted(set(PAPER_RATIOS) if tried <= set(PAPER_RATIOS) else tried)
         for source in (*sources_of(own, "valid"), "joint"):
-            row = [model + added, source]
-            if source not in curves:
-                rows.append([*row, math.nan, 0, None, math.nan, ""])
-                continue
-            groups, best = by_ratio(curves[source]), best_ratio(curves[source], metric)
-            for ratio in ratios:
-                scores = [run.metrics["valid"][metric] for run in groups.get(ratio, [])]
-                error = stdev(scores) / math.sqrt(len(scores)) if len(scores) > 1 else math.nan
-                mean = fmean(scores) if scores else None
-                rows.append([*row, float(ratio), len(scores), mean, error, "chosen" if ratio == best else ""])
-    note = f"Validation {METRIC_NAMES[metric]} in percent: the mean over seeds and its standard error."
+            rows += [[model + added, source, *row] for row in _curve(curves.get(source), ratios, metric)]
+    note = f"Validation {MEASURES[metric].title} in percent: the mean over seeds and its standard error."
     columns = ["Model", "Source", "Ratio", "Seeds", "Mean", "Standard error", "Choice"]
-    return Table("figure2", "Figure 2: vocabulary ratio", note, columns, rows)
+    return Table("figure2", "Figure 2: vocabulary ratio", note, pd.DataFrame(rows, columns=columns))
+
+
+def _curve(runs: Sequence[Run] | None, ratios: Sequence[float], metric: str) -> list[list[Any]]:
+    if not runs:
+        return [[math.nan, 0, NOT_RUN, math.nan, ""]]
+    scores = pd.Series([run.metrics["valid"][metric] for run in runs], [run.settings[RATIO] for run in runs])
+    points, best = scores.groupby(level=0).agg(["count", "mean", "sem"]), best_ratio(runs, metric)
+    return [
+        [float(ratio), int(seeds), mean if seeds else NOT_RUN, error, "chosen" if ratio == best else ""]
+        for ratio, seeds, mean, error in points.reindex(ratios).fillna({"count": 0}).itertuples()
+    ]
 
 
 def choice_table(cells: Sequence[Cell], metric: str) -> Table:
@@ -168,26 +137,5 @@ def choice_table(cells: Sequence[Cell], metric: str) -> Table:
         seeds, score = len(by_ratio(cell.runs)[ratio]), cell.best.metrics["valid"][metric]
         rows.append([cell.model, cell.method, cell.source, float(ratio), seed, seeds, score, cell.best.name])
     columns = ["Model", "Method", "Source", "Ratio", "Seed", "Seeds run", "Validation", "Run"]
-    return Table("choices", "Choices", "The run behind each cell of the tables.", columns, rows)
-
-
-def run_table(runs: Sequence[Run], metric: str) -> Table:
-    rows = []
-    for run in runs:
-        scores = [run.metrics.get(part, {}).get(metric, math.nan) for part in ("valid", "test")]
-        rows.append([run.name, run.status(), len(run.history()), *scores])
-    note = f"Every run, with its {METRIC_NAMES[metric]} in percent."
-    return Table("runs", "Runs", note, ["Run", "Status", "Epochs", "Validation", "Test"], rows)
-
-
-def comparison_table(comparison: Comparison, part: str, metric: str) -> Table:
-    (first, second), (low, high), p = comparison.rates, comparison.interval, comparison.p_value
-    verdict = f"{'A' if first < second else 'B'} is better" if p < 0.05 else "Neither is shown to be better"
-    note = (
-        f"{verdict} at the 5% level ({'p < 0.0001' if p < 1e-4 else f'p = {p:.2g}'}, paired permutation test on "
-        f"{comparison.lines:,} {PART_NAMES[part]} lines). A minus B is {first - second:+.2f}, with a 95% bootstrap "
-        f"interval of {low:+.2f} to {high:+.2f}. The test is about these two runs; other seeds may differ."
-    )
-    rows = zip("AB", (run.name for run in comparison.runs), comparison.rates, comparison.wins, strict=True)
-    columns = ["Side", "Run", METRIC_NAMES[metric], "Lines won"]
-    return Table("comparison", "Two runs compared", note, columns, [list(row) for row in rows])
+    frame = pd.DataFrame(rows, columns=columns)
+    return Table("choices", "Choices", "The run behind each cell of the tables.", frame)

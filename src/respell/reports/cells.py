@@ -7,15 +7,19 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from respell.normalization.evaluation.model_selection import SOURCE, best_run, is_augmented
-from respell.runs.collection import Run, differing
+import pandas as pd
+
+from respell.normalization.evaluation.model_selection import RATIO, SOURCE, best_run, is_augmented
+from respell.reports.settings import plain
+from respell.reports.sweep import Sweep
+from respell.runs.collection import Run
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 SENTENCES = "backnormalize.sentences"
 PAPER_SIZES = {3700: "+BN", 6700: "+BN'"}
-NOT_THE_MODEL = {SOURCE, SENTENCES, "backnormalize.folder", "data.url"}
+NOT_THE_MODEL = {RATIO, SOURCE, SENTENCES, "backnormalize.folder", "data.url"}
 NOT_THE_TEST = {"data.limit", "data.mono", "data.own_mono", "data.use_own_mono", "data.synthetic"}
 MOST_NAMED_SETTINGS = 3
 _AXES = re.compile(r",?\b(source|sentences|vocab_ratio|seed)=[^,/]*")
@@ -48,12 +52,14 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     return groups
 
 
-def cells_of(runs: Sequence[Run], metric: str) -> list[Cell]:
-    trained = [run for run in runs if run.job == "train" and run.metrics]
+def cells_of(sweep: Sweep, metric: str) -> list[Cell]:
+    trained = [run for run in sweep.runs if run.job == "train" and run.metrics]
+    recipes = {run: _recipe(run, sweep.keys) for run in trained}
     cells = []
     for family in grouped(trained, lambda run: (_kind(run), is_augmented(run))).values():
-        models = list(grouped(family, lambda run: json.dumps(_recipe(run), sort_keys=True)).values())
-        keys = differing([_recipe(model[0]) for model in models])
+        models = list(grouped(family, lambda run: json.dumps(recipes[run], sort_keys=True)).values())
+        distinct = pd.DataFrame([recipes[model[0]] for model in models], dtype=object).nunique(dropna=False)
+        keys = list(distinct.index[distinct > 1])
         labels = [_label(model[0], keys) for model in models]
         for number, (model, name) in enumerate(zip(models, labels, strict=True), 1):
             label = name if labels.count(name) == 1 else f"{name} #{number}"
@@ -77,11 +83,12 @@ def _kind(run: Run) -> str:
     return run.folder.resolve().parent.name if "ratios" in run.settings else run.settings["model.name"]
 
 
-def _recipe(run: Run) -> dict[str, Any]:
+def _recipe(run: Run, varied: Sequence[str] = ()) -> dict[str, Any]:
     backward = ("backnormalize.", "reverse.") if is_augmented(run) else ()
     deciding = ("model.", "data.", "init", "trainer.max_epochs", *backward)
     given = {k: v for k, v in run.settings.items() if v is not None}
-    return {k: v for k, v in given.items() if k.startswith(deciding) and k not in NOT_THE_MODEL}
+    keys = [key for key in given if key.startswith(deciding) or key in varied]
+    return {key: plain(given[key]) for key in keys if key not in NOT_THE_MODEL}
 
 
 def _label(run: Run, keys: Sequence[str]) -> str:

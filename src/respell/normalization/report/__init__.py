@@ -1,1 +1,0 @@
-"""Turn run folders into the paper's tables and plot, and a page to read. Nothing here imports torch."""
