@@ -13,7 +13,7 @@ corpus: null # a file, a folder, or a list of them
 wordlist: null # in place of a corpus: token and frequency
 column: null # the column with the text, in tables and JSON Lines
 encoding: utf-8
-device: auto # for a Hugging Face encoder: auto, cpu, cuda or mps
+device: auto # for a Hugging Face encoder and faiss-gpu: auto, cpu, cuda or mps
 sheets: csv # the format of the sheets to label: csv, tsv or xlsx
 
 words:

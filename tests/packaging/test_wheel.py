@@ -45,7 +45,7 @@ def test_a_built_wheel_works_outside_the_checkout(tmp_path):
 def test_no_range_admits_a_major_version_after_the_tested_one():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     lines = (ROOT / "requirements.txt").read_text().lower().splitlines()
-    tested = dict(line.split("==") for line in lines if not line.startswith("#"))
+    tested = dict(line.partition(";")[0].split("==") for line in lines if not line.startswith("#"))
     for wanted in map(
         Requirement, chain(project["dependencies"], *project["optional-dependencies"].values())
     ):

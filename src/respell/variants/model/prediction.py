@@ -9,6 +9,7 @@ from respell.errors import require
 from respell.variants.arrays import Floats, Ints, blocks
 from respell.variants.candidates import neighbours
 from respell.variants.candidates.pairs import NO_PAIRS, among, pack, union, unpack
+from respell.variants.candidates.vectors import by_vector
 from respell.variants.features.alternations import BLOCK
 from respell.variants.features.measures import Described, Features
 from respell.variants.labels.constraints import Constraints
@@ -83,7 +84,9 @@ class Predictor:
         encoder = CharacterEncoder(self.features.spellings, settings.encoder.dimension, settings.seed)
         vectors = encoder.learn(pairs, constraints.overrule(pairs, probabilities)).embed()
         search = settings.neighbours
-        found = neighbours.by_vector(vectors, search.by_vector, search.exact_below, settings.seed).pairs()
+        found = by_vector(
+            vectors, search.by_vector, search.exact_below, settings.seed, settings.device
+        ).pairs()
         more = found[~among(found, np.sort(self.candidates))]
         self.candidates = np.concatenate([self.candidates, more])
         if self._described:

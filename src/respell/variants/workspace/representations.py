@@ -11,6 +11,7 @@ from respell.variants.active.cycle import Candidates, LearningCycle
 from respell.variants.arrays import Floats, Ints, load_arrays, save_arrays
 from respell.variants.candidates import neighbours
 from respell.variants.candidates.pairs import pack, union
+from respell.variants.candidates.vectors import by_vector
 from respell.variants.corpus.lowercasing import lower
 from respell.variants.corpus.spellings import Spellings
 from respell.variants.corpus.vocabulary import Vocabulary
@@ -93,8 +94,8 @@ class Representations:
 
     def search(self, sheets: Sheets) -> None:
         settings = self.settings.neighbours
-        found = neighbours.by_vector(
-            self.vectors, settings.by_vector, settings.exact_below, self.settings.seed
+        found = by_vector(
+            self.vectors, settings.by_vector, settings.exact_below, self.settings.seed, self.settings.device
         )
         if settings.by_edits == MINED_NEIGHBOURS:
             similar = self._similar
