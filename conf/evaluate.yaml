@@ -4,6 +4,7 @@ defaults:
   - _self_
 
 checkpoint: null # a model folder, a run folder, or `bundled`
+trust_code: false # import the module that a model from outside the zoo names
 device: auto
 predictions: null # or a file with one prediction a line
 references: null # its references, as lines or as pairs; without it, the data's test part

@@ -11,6 +11,7 @@ defaults:
   - hparams_search: null
 
 init: null # a model folder to fine-tune; it brings its own network
+trust_code: false # import the module that `init` names, if that model is from outside the zoo
 overwrite: false # replace the run in the same folder, once the new one is whole
 show: 0 # print this many held-out lines before and after
 objective: cer # the validation figure that sweepers get

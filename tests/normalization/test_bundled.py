@@ -4,8 +4,8 @@ import pytest
 import torch
 
 import respell
+from respell.bundled import BUNDLED
 from respell.commands.main import main
-from respell.normalization.storage import BUNDLED
 
 
 def test_the_bundled_model_is_small_and_holds_no_text():

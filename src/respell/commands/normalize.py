@@ -40,6 +40,7 @@ def parser() -> argparse.ArgumentParser:
     add("files", nargs="*", type=_path, metavar="FILE", help="files or folders (default: standard input)")
     add("-m", "--model", type=_path, metavar="DIR", help="a model or run folder (default: bundled Ligurian)")
     add("--device", default="cpu", help="where the model runs, such as cuda (default: cpu)")
+    add("--trust-code", action="store_true", help="import the module that a model from outside the zoo names")
     add("-q", "--quiet", action="store_true", help="show no progress and no notes")
 
     add = main.add_argument_group("output").add_argument
@@ -167,7 +168,7 @@ def main(argv: Sequence[str]) -> None:
     jobs = _jobs(arguments, options, Path(os.devnull) if printed else sys.stdout.buffer)
     if arguments.model is None and sys.stderr.isatty() and not arguments.quiet:
         _note("using the bundled Ligurian model; --model DIR names another")
-    normalizer = respell.load(arguments.model, rules, arguments.device)
+    normalizer = respell.load(arguments.model, rules, arguments.device, arguments.trust_code)
     gc.freeze()  # or the many candidates set off searches of all torch's objects
     with _progress(jobs, arguments.quiet) as advance:
         normalize_documents(

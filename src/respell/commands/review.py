@@ -27,16 +27,19 @@ def parser() -> argparse.ArgumentParser:
     main.add_argument(
         "--port", type=int, metavar="N", help=f"default: {PORT}, or a free one if that is taken"
     )
+    main.add_argument(
+        "--trust-code", action="store_true", help="import the module that a model from outside the zoo names"
+    )
     return main
 
 
-def serve(folder: Path, ports: Sequence[int]) -> None:
+def serve(folder: Path, ports: Sequence[int], trust_code: bool = False) -> None:
     """Serve on the first of the ports that is free, until interrupted. Port 0 stands for any."""
     from respell.review.server import LOOPBACK, listen, open_app
 
     # A page's files come in a burst, and waitress warns whenever a request has to wait.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    with open_app(folder) as app:
+    with open_app(folder, trust_code) as app:
         server = listen(app, ports)
         gc.freeze()  # Going over all the libraries' objects would double the time of every few answers.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -49,4 +52,5 @@ def main(argv: Sequence[str]) -> None:
     arguments = parser().parse_args(argv)
     require(0 <= (arguments.port or 0) <= 65535, f"--port must be from 0 to 65535, not {arguments.port}")
 
-    serve(arguments.folder.expanduser(), (PORT, 0) if arguments.port is None else (arguments.port,))
+    ports = (PORT, 0) if arguments.port is None else (arguments.port,)
+    serve(arguments.folder.expanduser(), ports, arguments.trust_code)

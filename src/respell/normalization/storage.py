@@ -8,10 +8,11 @@ import torch
 from safetensors import SafetensorError, numpy
 from safetensors.torch import load, save
 
-from respell.bundled import names_bundled
+from respell.bundled import model_folder
 from respell.errors import RespellError, require
 from respell.normalization.migration import from_format_2
-from respell.normalization.models import model_class
+from respell.normalization.models import known_class, model_class
+from respell.normalization.models.base import Model
 from respell.normalization.models.guards import Guards
 from respell.normalization.models.profile import Profile
 from respell.normalization.normalizer import Normalizer
@@ -21,7 +22,6 @@ from respell.text.languages import Language
 from respell.text.rules import Rules
 
 FORMAT = 3
-BUNDLED = Path(__file__).resolve().parents[1] / "bundled" / "ligurian"
 CONFIG, WEIGHTS, RERANKER = "config.json", "weights.safetensors", "reranker.safetensors"
 LANGUAGES = "languages.safetensors"
 
@@ -52,11 +52,11 @@ def save_model(normalizer: Normalizer, folder: Path) -> None:
     write_json(folder / CONFIG, config)
 
 
-def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> Normalizer:
+def load_model(
+    path: Path, rules: Rules | None = None, device: str = "cpu", trust_code: bool = False
+) -> Normalizer:
     """Open a model folder, or the run folder around one. The name `bundled` gives the bundled model."""
-    if names_bundled(path):
-        path = BUNDLED
-    folder = path / "model" if (path / "model" / CONFIG).is_file() else path
+    folder = model_folder(path)
     require((folder / CONFIG).is_file(), f"{path}: no model here ({CONFIG} is missing)")
     config = read_json(folder / CONFIG)
 
@@ -73,7 +73,7 @@ def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> N
         )
         if config["format"] == 2:
             config = from_format_2(config, content(RERANKER) if config["reranker"] else None)
-        kind = model_class(config["model"])
+        kind = _class_of(folder, str(config["model"]), trust_code)
         profile = Profile(**config["profile"] | {"guards": Guards(**config["profile"]["guards"])})
         with torch.random.fork_rng(devices=[]):  # a new network draws its first weights
             model = kind(kind.Settings(**config["settings"]), profile, config["vocabulary"])
@@ -91,3 +91,14 @@ def load_model(path: Path, rules: Rules | None = None, device: str = "cpu") -> N
     except (RuntimeError, AssertionError) as error:
         raise RespellError(f"cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
     return Normalizer(model.eval(), reranker, rules, languages=languages)
+
+
+def _class_of(folder: Path, name: str, trust_code: bool) -> type[Model]:
+    if kind := known_class(name):
+        return kind
+    require(
+        trust_code,
+        f"{folder}: loading this model would import and run {name!r}, which is not part of respell; if you trust "
+        "that code, add --trust-code (train, evaluate: trust_code=true; Python: trust_code=True)",
+    )
+    return model_class(name)

@@ -34,7 +34,7 @@ def _texts_file(folder: Path, bundled: bool) -> Path | None:
 
 
 @contextmanager
-def open_app(folder: Path) -> Iterator[Flask]:
+def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
     """The page for a folder. Leaving the block stops any retraining, and writes the cluster files."""
     bundled = names_bundled(folder)
     require(bundled or folder.is_dir(), f"{folder}: no such folder")
@@ -70,7 +70,7 @@ def open_app(folder: Path) -> Iterator[Flask]:
             app.register_blueprint(clusters.routes(project, exporter))
             flows += ["pairs", "clusters"]
         if path := _texts_file(folder, bundled):
-            normalizer = respell.load(None if bundled else folder)
+            normalizer = respell.load(None if bundled else folder, trust_code=trust_code)
             app.register_blueprint(proofreading.routes(normalizer, TextStore(path)))
             flows.append("proofread")
         require(flows, f"{folder} holds neither a model nor a run of `respell cluster`")

@@ -78,9 +78,15 @@ class Model(nn.Module, ABC):
         self.profile = profile
         self.vocabulary = vocabulary
 
+    @classmethod
+    def stored_name(cls) -> str:
+        """A module of the zoo, or else `module:Class`."""
+        package, _, module = cls.__module__.rpartition(".")
+        return module if package == __name__.rpartition(".")[0] else f"{cls.__module__}:{cls.__qualname__}"
+
     @property
     def name(self) -> str:
-        return type(self).__module__.rpartition(".")[2]
+        return self.stored_name()
 
     @property
     def device(self) -> torch.device:
