@@ -72,7 +72,10 @@ def train(toy_file):
     """Train a tiny model on the toy pairs, in this process, and return its metrics."""
 
     def run(out, *overrides, model="tagger"):
-        main(["train", f"data.train={toy_file}", *TINY[model].split(), f"out={out}", *overrides])
+        tiny = TINY[model].split()
+        if any(re.match("data.synthetic=|backnormalize=|experiment=best", each) for each in overrides):
+            tiny = [each for each in tiny if not each.startswith("model.schedule.epochs=")]
+        main(["train", f"data.train={toy_file}", *tiny, f"out={out}", *overrides])
         return json.loads((out / "metrics.json").read_text())
 
     run.arguments = [f"data.train={toy_file}", *TINY["tagger"].split()]

@@ -13,6 +13,9 @@ hydra:
   sweep:
     subdir: ${job_name:} # the settings that vary, such as seed=0,vocab_ratio=1.5
   callbacks:
+    checks:
+      _target_: respell.commands.hydra_support.checks.Checks
+      command: ${command:}
     sweep:
       _target_: respell.commands.hydra_support.sweeps.Sweep
   job:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 
 import pytest
@@ -35,7 +36,7 @@ def probe(tmp_path):
             print(json.dumps([int(os.environ["OMP_NUM_THREADS"]), running]))
 
         os.environ.pop("OMP_NUM_THREADS", None)
-        launch(job, "evaluate", ["-m", f"seed=range({jobs})", *arguments, f"out={tmp_path}/probe"])
+        launch(job, "train", ["-m", f"seed=range({jobs})", *arguments, f"out={tmp_path}/probe"])
         return [json.loads((tmp_path / "probe" / f"seed={n}" / "job.log").read_text()) for n in range(jobs)]
 
     return run
@@ -67,7 +68,7 @@ def test_a_worker_that_dies_gets_one_line(tmp_path):
 
     arguments = ["-m", "seed=0,1", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2", f"out={tmp_path}"]
     with pytest.raises(RespellError, match="process died"):
-        launch(lambda config: os._exit(9), "evaluate", arguments)
+        launch(lambda config: os._exit(9), "train", arguments)
 
 
 def test_submitit_starts_no_more_jobs_than_the_cores_hold(probe):
@@ -75,6 +76,40 @@ def test_submitit_starts_no_more_jobs_than_the_cores_hold(probe):
     assert (
         probe(2, "hydra/launcher=submitit_local", f"hydra.launcher.cpus_per_task={cores()}")
         == [[cores(), 1]] * 2
+    )
+
+
+def test_a_submitit_job_that_runs_out_of_time_goes_on_where_it_stopped(quick, finished, tmp_path):
+    pytest.importorskip("hydra_plugins.hydra_submitit_launcher")
+    settings = ["-m", *(each for each in quick if not each.startswith("trainer.max_epochs"))]
+    out, marker = tmp_path / "sweep", tmp_path / "signalled"
+
+    def job(config):
+        import threading
+        import time
+
+        from respell.commands.train import train
+
+        def time_out():
+            while not any(out.rglob("resume.ckpt")):
+                time.sleep(0.005)
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGUSR2)  # what the executor sends
+
+        if not marker.exists():
+            threading.Thread(target=time_out, daemon=True).start()
+        return train(config)
+
+    main(["train", *settings, "model.schedule.epochs=1", f"out={out}"])
+    settings.append("model.schedule.epochs=8")
+    launcher = ["hydra/launcher=submitit_local", "hydra.launcher.timeout_min=5"]
+    launch(job, "train", [*settings, *launcher, "overwrite=true", f"out={out}"])
+    assert "Job has timed out" in "".join(log.read_text() for log in out.glob(".submitit/*/*_log.*"))
+    assert "resuming from" in (out / "0" / "job.log").read_text()
+    main(["train", *settings, f"out={tmp_path}/unbroken"])
+    assert finished(out) == finished(tmp_path / "unbroken")
+    assert (
+        len({(run / "0/model/weights.safetensors").read_bytes() for run in (out, tmp_path / "unbroken")}) == 1
     )
 
 

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+import respell
 from respell.errors import RespellError
 from respell.text.options import DATA_KEYS, FLAGS, KEYWORDS, options_as
 
@@ -20,6 +21,7 @@ COMMANDS = {
     "cluster": "find spelling variants in a corpus",
     "review": "label pairs, check clusters and proofread in the browser",
 }
+COMPLETION = ("-sc", "--shell-completion")
 OPTION_FORMS = {"normalize": FLAGS} | dict.fromkeys(("train", "evaluate", "backnormalize"), DATA_KEYS)
 
 
@@ -28,17 +30,22 @@ def usage() -> str:
     return f"usage: respell COMMAND [ARGS]\n\n{rows}\n\n`respell COMMAND --help` describes a command."
 
 
+def _run(command: str, arguments: Sequence[str]) -> None:
+    if command in COMPLETION:
+        importlib.import_module("respell.commands.completion").main(arguments, COMMANDS)
+    else:
+        importlib.import_module(f"respell.commands.{command}").main(arguments)
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     command, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if command in ("-h", "--help"):
         print(usage())
         return
     if command == "--version":
-        from importlib.metadata import version
-
-        print("respell", version("respell"))
+        print("respell", respell.__version__)
         return
-    if command not in COMMANDS:
+    if command not in (*COMMANDS, *COMPLETION):
         sys.exit(f"respell: unknown command {command!r}; choose from {', '.join(COMMANDS)}")
     if isinstance(sys.stdout, io.TextIOWrapper):  # summaries quote text that a console may not encode
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -46,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     try:
         with options_as(OPTION_FORMS.get(command, KEYWORDS)):
-            importlib.import_module(f"respell.commands.{command}").main(arguments)
+            _run(command, arguments)
     except BrokenPipeError:
         # The reader has gone, as with `| head`; Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,7 +1,6 @@
 """Run a job under Hydra, from a checkout or from an installed package."""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from functools import wraps
@@ -19,9 +18,10 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from respell.commands.hydra_support.launchers import ready_config
-from respell.commands.hydra_support.mistakes import explain
+from respell.commands.hydra_support.mistakes import Refusal, explain
 from respell.commands.hydra_support.naming import job_name, swept_keys
-from respell.commands.hydra_support.overrides import quote_paths
+from respell.commands.hydra_support.overrides import is_multirun, quote_paths
+from respell.commands.hydra_support.parsing import command_line, config_dir, split_flags
 from respell.errors import RespellError, require
 from respell.runs.tracking import Tracking
 
@@ -41,28 +41,24 @@ class SharedGroups(SearchPathPlugin):
         search_path.append("respell", f"file://{CONF}")
 
 
-class _Refusal(BaseException):
-    """Carries a user's error past Hydra, which would print a line of its own before it."""
-
-
 def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[str]) -> None:
     """Run `job` once, or once per combination with `-m`. `config` is a file below conf/, without `.yaml`."""
-    flags = {argument.partition("=")[0] for argument in arguments}
+    given, flags = split_flags(arguments)
+    names = {flag.partition("=")[0] for flag in flags}
     require(
-        not (flags & {"-m", "--multirun"} and flags & {"-c", "--cfg"}),
+        not (names & {"-m", "--multirun"} and names & {"-c", "--cfg"}),
         "--cfg shows one job: leave out -m, and give each setting one value",
     )
     overrides = []
-    for argument in map(ready_config, quote_paths(arguments)):
+    for argument in map(ready_config, quote_paths(given, is_multirun(arguments))):
         key, _, value = argument.partition("=")
         overrides += [f"hydra.run.dir={value}", f"hydra.sweep.dir={value}"] if key == "out" else [argument]
-    # Hydra's parser takes no flag between two overrides.
-    overrides.sort(key=lambda argument: argument not in ("-m", "--multirun"))
     swept = swept_keys(overrides)
     OmegaConf.register_new_resolver(
         "job_name", lambda *always, _root_: job_name(swept, always, _root_), replace=True
     )
     primary = CONF / config
+    OmegaConf.register_new_resolver("command", lambda: primary.name, replace=True)
     Plugins.instance().register(SharedGroups)
     os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints a traceback and exits by itself
 
@@ -73,12 +69,12 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
         except (RespellError, OSError) as error:
             if in_sweep():
                 raise
-            raise _Refusal(error) from None
+            raise Refusal(error) from None
 
-    original, sys.argv = sys.argv, [sys.argv[0], *overrides]
     try:
-        hydra.main(config_path=str(primary.parent), config_name=primary.name, version_base="1.3")(task)()
-    except _Refusal as refusal:
+        with command_line([*overrides, *flags]):
+            hydra.main(config_path=str(primary.parent), config_name=primary.name, version_base="1.3")(task)()
+    except Refusal as refusal:
         raise refusal.args[0] from None
     except BrokenExecutor as error:
         raise RespellError(
@@ -89,9 +85,7 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
         while cause := cause and (cause.__cause__ or cause.__context__):
             if isinstance(cause, RespellError):
                 raise cause from None
-        raise RespellError(explain(error, primary, overrides)) from error
-    finally:
-        sys.argv = original
+        raise RespellError(explain(error, primary, overrides, config_dir(flags))) from error
 
 
 def plain(config: DictConfig) -> dict[str, Any]:

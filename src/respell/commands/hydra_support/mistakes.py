@@ -1,25 +1,38 @@
 """Say what is wrong with a command's overrides, where Hydra's own words would mislead."""
 
+import os.path
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, cast
 
 from hydra import compose, initialize_config_dir
+from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
 
 from respell.runs.tracking import flatten
 
+OPEN_GROUPS = {"trainer", "logger", "callbacks", "optimizer", "scheduler"}
+"""Their keys are arguments of a library's classes, and are checked when those are built."""
 
-def explain(error: Exception, primary: Path, overrides: Sequence[str]) -> str:
+
+class Refusal(BaseException):
+    """Carries a user's error past Hydra, which would print a line of its own before it, or only warn."""
+
+
+def explain(error: Exception, primary: Path, overrides: Sequence[str], config_dir: str | None) -> str:
     """One line. `primary` is the command's config file, without `.yaml`."""
     message = " ".join(str(error).split("Config search path")[0].split())
     # Hydra would suggest adding the key with `+`, after which nothing reads it.
     if unknown := re.match(r"Could not override '(?!hydra)([^']+)'", message):
-        return _no_such_setting(unknown[1], primary, overrides)
+        key, settings = unknown[1], _settings(primary, overrides, config_dir)
+        is_open = key.partition(".")[0] in OPEN_GROUPS & {each.partition(".")[0] for each in settings}
+        return (
+            no_such_setting(key, settings) + f" For an argument that is not listed, write +{key}=" * is_open
+        )
     if "missing EQUAL" in message:
         return "each argument has the form SETTING=VALUE; --help lists the settings"
     if (wrong := re.search(r"Could not find 'data/([^']+)'", message)) and Path(wrong[1]).is_file():
@@ -27,16 +40,43 @@ def explain(error: Exception, primary: Path, overrides: Sequence[str]) -> str:
     return message
 
 
-def _no_such_setting(key: str, primary: Path, overrides: Sequence[str]) -> str:
-    # The settings depend on the files that the command chose.
-    chosen = [each for each in overrides if (primary.parent / f"{each.replace('=', '/')}.yaml").is_file()]
+def settings_in(config: DictConfig, hydra: bool = False) -> dict[str, Any]:
+    """The values by their dotted keys, with interpolations as they are written."""
+    own = config if hydra else OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+    return flatten(cast(dict[str, Any], OmegaConf.to_container(own)), separator=".")
+
+
+def no_such_setting(key: str, settings: Collection[str]) -> str:
+    keys = [each for each in settings if each.startswith("reverse") == key.startswith("reverse")]
+    name = key.rpartition(".")[2]
+    names = {each: each.rpartition(".")[2] for each in keys}
+    alike = get_close_matches(name, set(names.values()), cutoff=0.8)
+    near = (
+        [each for each in keys if names[each] == name]
+        or get_close_matches(key, keys, cutoff=0.85)
+        or [each for each in keys if names[each] in alike]
+        or [each for each in keys if name in (*names[each].split("_"), _initials(names[each]))]
+    )
+    sections = ", ".join(dict.fromkeys(each.partition(".")[0] for each in settings))
+    hint = f"did you mean {' or '.join(near[:3])}?" if near else f"there are {sections}."
+    return f"this job has no setting {key}; {hint}"
+
+
+def _initials(name: str) -> str:
+    return "".join(word[:1] for word in name.split("_"))
+
+
+def _settings(primary: Path, overrides: Sequence[str], config_dir: str | None) -> dict[str, Any]:
+    """They depend on the files that the command chose."""
+    folders = [primary.parent, *([Path(config_dir).absolute()] if config_dir else [])]
+    chosen = [
+        each
+        for each in overrides
+        if any(os.path.isfile(f"{folder}/{each.replace('=', '/')}.yaml") for folder in folders)  # noqa: PTH113
+    ]
+    added = [QuotedString(f"file://{folder}", Quote.single).with_quotes() for folder in folders[1:]]
     with initialize_config_dir(str(primary.parent), version_base="1.3"):
         config = compose(primary.name)
         with suppress(HydraException):  # the mistake may be among them
-            config = compose(primary.name, chosen)
-    settings = flatten(cast(dict[str, Any], OmegaConf.to_container(config)), separator=".")
-    keys = [each for each in settings if each.startswith("reverse") == key.startswith("reverse")]
-    namesakes = [each for each in keys if each.rpartition(".")[2] == key.rpartition(".")[2]]
-    near = namesakes or get_close_matches(key, keys, cutoff=0.8)
-    hint = f"did you mean {' or '.join(near[:3])}?" if near else f"there are {', '.join(map(str, config))}"
-    return f"this job has no setting {key}; {hint}"
+            config = compose(primary.name, [*chosen, f"hydra.searchpath=[{','.join(added)}]"])
+    return settings_in(config)

@@ -35,9 +35,8 @@ def is_multirun(arguments: Sequence[str]) -> bool:
     return not {"-m", "--multirun", "hydra.mode=MULTIRUN"}.isdisjoint(arguments)
 
 
-def quote_paths(arguments: Sequence[str]) -> list[str]:
+def quote_paths(arguments: Sequence[str], sweep: bool) -> list[str]:
     """Quote the values of path keys. In a multirun, commas between file names still make a sweep."""
-    sweep = is_multirun(arguments)
     quoted = []
     for argument in arguments:
         key, equals, value = argument.partition("=")

@@ -32,6 +32,10 @@ class Sweep(Callback):
     def __init__(self) -> None:
         self.folder: Path | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """submitit copies this object in the middle of a job that runs out of time, while its log is open."""
+        return {name: value for name, value in vars(self).items() if name != "output"}
+
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         self.folder = Path(config.hydra.sweep.dir).resolve()
         self.outcomes = self.folder / f".outcomes-{uuid.uuid4().hex[:12]}"
@@ -58,7 +62,6 @@ class Sweep(Callback):
         if not self.folder:
             return
         self.output.close()
-        del self.output  # a launcher may copy this object again
         job = Path(config.hydra.runtime.output_dir)
         status, cause = "skipped" if self.before and self.before == _finished_at(job) else "finished", ""
         if job_return.status == JobStatus.FAILED:

@@ -1,0 +1,181 @@
+"""Refuse the settings that exist, but that the job's other settings leave without effect."""
+
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from respell.bundled import model_folder
+from respell.commands.hydra_support.request import Request
+from respell.errors import RespellError
+from respell.text.files import read_json
+
+WITHOUT_TOKENIZER = {"tagger"}
+_FOR_SYNTHETIC = ("synthetic_epochs", "upsample", "closing_epochs")
+_DECIDING = (
+    *("experiment", "model", "model@reverse", "backnormalize", "backnormalize.passes", "init"),
+    *(
+        "data",
+        "data.synthetic",
+        "data.valid",
+        "model.schedule.batch_size",
+        "encoder.name",
+        "classifier.finetune",
+    ),
+)
+"""The keys that the rules read. Where they are swept, each of their values is tried."""
+
+
+class Idle(NamedTuple):
+    keys: str
+    """Patterns, with spaces between them."""
+    why: str
+    holds: Callable[[Any], bool] = lambda value: False
+    """Whether a value says what the job does anyway."""
+
+
+def refuse_idle(request: Request, command: str) -> None:
+    """A fixed setting must count in some job. A swept one must count in all, or equal jobs would be run."""
+    jobs = [[*_of_launching(request.config), *_RULES[command](job)] for job in request.jobs(_DECIDING)]
+    for key, override in request.given.items():
+        swept = override.is_sweep_override()
+        causes = [
+            next(
+                (
+                    rule.why
+                    for rule in rules
+                    if _names(rule, key) and (swept or not rule.holds(override.value()))
+                ),
+                "",
+            )
+            for rules in jobs
+        ]
+        if all(causes):
+            raise RespellError(f"{key} has no effect: {causes[0]}")
+        if swept and any(causes):
+            raise RespellError(f"{key} has no effect in some jobs, so run those apart: {max(causes)}")
+
+
+def _names(rule: Idle, key: str) -> bool:
+    return any(fnmatchcase(key, pattern) for pattern in rule.keys.split())
+
+
+def _of_launching(config: DictConfig) -> Iterator[Idle]:
+    if config.hydra.mode != RunMode.MULTIRUN:
+        yield Idle("hydra[./]launcher* hydra[./]sweeper*", "only a sweep uses it; add -m")
+
+
+def _of_training(job: DictConfig) -> Iterator[Idle]:
+    backward = job.backnormalize.passes != 0
+    reverse_reads_ratio = backward and job.reverse.name not in WITHOUT_TOKENIZER
+    if job.init:
+        yield from _of_fine_tuning(job)
+    else:
+        yield Idle("trust_code", "it is for the model that init= names", lambda value: not value)
+    if not reverse_reads_ratio:
+        yield _without_tokenizer("reverse_vocab_ratio", "the reverse model has no tokenizer")
+        if job.init:
+            yield _without_tokenizer("tokenizer.vocab_ratio", "init= brings its own vocabulary")
+        yield from _of_tokenizer(job)
+    if not backward:
+        keys = "reverse* model@reverse " + " ".join(
+            f"backnormalize.{key}" for key in job.backnormalize if key != "passes"
+        )
+        yield Idle(keys, "this job does not back-normalize; add backnormalize=sample")
+    yield from _of_reversing("reverse")
+    if backward or job.data.synthetic:
+        yield Idle("model.schedule.epochs", "with synthetic pairs, give model.schedule.synthetic_epochs")
+    else:
+        yield Idle(
+            " ".join(f"model.schedule.{key}" for key in _FOR_SYNTHETIC),
+            "this job has no synthetic pairs; give model.schedule.epochs, or add backnormalize=sample",
+        )
+    yield from _of_fitting(job)
+
+
+def _of_fine_tuning(job: DictConfig) -> Iterator[Idle]:
+    try:
+        parent = read_json(model_folder(Path(job.init)) / "config.json")
+        name, network = parent["model"], dict(parent["settings"])
+    except (OSError, RespellError, KeyError, TypeError, ValueError):
+        return  # the job says what is wrong with the folder
+    why = "init= brings its own network"
+    for key in job.model.network:
+        kept = network.get(key)
+        yield Idle(
+            f"model.network.{key}",
+            f"{why}{f', with {key}={kept}' * (key in network)}; leave it out, or train without init=",
+            lambda value, kept=kept: value == kept,  # type: ignore[misc]
+        )
+    if name.isidentifier() and name != job.model.name:
+        yield Idle("model model.name", f"{why}, a {name}; leave it out, or train without init=")
+
+
+def _of_tokenizer(job: DictConfig) -> Iterator[Idle]:
+    if job.model.name in WITHOUT_TOKENIZER:
+        why = f"the {job.model.name} has no tokenizer; leave it out, or add model=transformer_small"
+        yield _without_tokenizer("tokenizer.vocab_ratio ratios", why)
+
+
+def _without_tokenizer(keys: str, why: str) -> Idle:
+    """A ratio of 1 is character level, and the job itself refuses a lower one."""
+    return Idle(keys, why, lambda value: value is None or (isinstance(value, int | float) and value <= 1))
+
+
+def _of_reversing(key: str) -> Iterator[Idle]:
+    yield Idle(
+        f"{key}.rerank " + " ".join(f"{key}.schedule.{name}" for name in ("identity", *_FOR_SYNTHETIC)),
+        "a reverse model learns from the real pairs alone, and has no reranker",
+        lambda value: not value,
+    )
+
+
+def _of_fitting(job: DictConfig) -> Iterator[Idle]:
+    if job.model.schedule.batch_size:
+        yield Idle(
+            "model.schedule.batch_characters model.schedule.most_batches",
+            "batches are counted in lines; give model.schedule.batch_size, or set it to null",
+        )
+    if job.data.valid:
+        yield Idle("data.valid_share data.split_seed", "no pairs are held out when data.valid is given")
+
+
+def _of_backnormalizing(job: DictConfig) -> Iterator[Idle]:
+    yield Idle(
+        "data.synthetic", "a reverse model learns from the real pairs alone; give it to `respell train`"
+    )
+    yield from _of_reversing("model")
+    yield from _of_tokenizer(job)
+    yield from _of_fitting(job)
+
+
+def _of_evaluating(job: DictConfig) -> Iterator[Idle]:
+    yield Idle("seed data.mono data.synthetic", "only training uses it")
+    if job.checkpoint and not job.predictions:
+        yield Idle("references sources", "a model is scored on pairs; give data.test=FILE")
+    if job.predictions and not job.checkpoint:
+        yield Idle("device trust_code", "no model runs when predictions= is given")
+        if not job.references:
+            yield Idle("sources", "the originals come from the data's test part; add references=FILE")
+
+
+def _of_clustering(job: DictConfig) -> Iterator[Idle]:
+    if not (job.corpus or job.wordlist):
+        return  # the run folder has the other settings
+    if job.encoder.name == "characters":
+        yield Idle("encoder.pooling", "it is for a Hugging Face encoder; add encoder.name=NAME")
+    else:
+        yield Idle("encoder.dimension", "a Hugging Face encoder has its own")
+    if not job.classifier.finetune:
+        yield Idle("classifier.finetune_*", "the encoder is not trained; add classifier.finetune=true")
+
+
+_RULES = {
+    "train": _of_training,
+    "backnormalize": _of_backnormalizing,
+    "evaluate": _of_evaluating,
+    "cluster": _of_clustering,
+}
