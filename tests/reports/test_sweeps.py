@@ -115,6 +115,15 @@ def test_settings_are_named_by_a_choice_and_by_the_ends_of_paths(run, report):
     assert [row["Run"] for row in report("--compare", *names[::-1])("comparison")] == names[::-1]
 
 
+def test_the_machine_is_a_setting_only_where_it_was_swept(run, sweep):
+    run("seed=0", 1.0, {"trainer.accelerator": "cpu"})
+    run("seed=1", 1.0, {"trainer.accelerator": "gpu", "seed": 1})
+    assert sweep().keys == []
+    for name in ("cpu", "gpu"):
+        run(f"accelerator={name}", 1.0, {"trainer.accelerator": name})
+    assert sweep().keys == ["accelerator"]
+
+
 def test_equal_configs_are_not_taken_for_seeds(run, report):
     for folder, scores in {"before": [3.0, 5.0], "after": [1.0, 2.0]}.items():
         seeds(run, f"{folder}/source=joint", scores, {})
@@ -160,7 +169,7 @@ def test_an_earlier_reports_plots_go_with_it(run, report, tmp_path):
 def test_users_values_stay_text(run, report, tmp_path):
     values = ["$x^$", "<b>x</b>", "=1+1", "NA", "nan"]
     for number, value in enumerate(values):
-        run(str(number), 1.0, {"predictions": value}, job="evaluate")
+        run(str(number), 1.0, {"predictions": value, "<b>.key": number}, job="evaluate")
     table = report("--compare", "predictions=nan", "predictions=<b>x</b>")
     for name in ("jobs", "means"):
         assert [row["predictions"] for row in table(name)] == ["$x^$", "<b>x</b>", "'=1+1", "NA", "nan"]

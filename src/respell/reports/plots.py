@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from respell.reports.figures import dress, literal
 from respell.reports.measures import PART_NAMES, RESULT
@@ -73,10 +74,12 @@ def _series(sweep: Sweep, others: pd.DataFrame) -> dict[str | None, pd.Index]:
 def _number_axis(axes: Axes, places: pd.Series) -> None:
     if 0 < places.min() <= places.max() / LOGARITHMIC_SPAN:
         axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if places.max() < 300 * places.min() else (1,)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
     ticks = sorted(places.unique())
     if len(ticks) <= MOST_TICKS and all(float(f"{tick:.3g}") == tick for tick in ticks):
         axes.set_xticks(ticks, [spelled(float(tick)) for tick in ticks])
-        axes.minorticks_off()
 
 
 def _name_axis(axes: Axes, names: Sequence[str]) -> None:

@@ -17,8 +17,10 @@ UNKNOWN = ""
 """The value of a key that a run's config lacks."""
 FEWEST_DRAWS = 5
 _BOOKKEEPING = re.compile(
-    r"(out|overwrite|show|objective|ratios|tags|trainer\.progress|(tracking|logger)(\..*)?)$"
+    r"(out|overwrite|show|objective|ratios|device|data\.url|backnormalize\.folder|(tracking|logger)\..*"
+    r"|trainer\.(accelerator|progress|profiler|log_every_n_steps|enable_\w+))$"
 )
+"""Where a job runs and what it records. These make a setting only if the jobs are named after them."""
 _ASSIGNMENT = re.compile(r"(?:^|[,/])([\w.@]+)=([^,/]*)")
 
 

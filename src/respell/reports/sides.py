@@ -62,7 +62,7 @@ def best_sides(sweep: Sweep) -> list[Side]:
         return [Side(sweep.runs[row].name, sweep, finished.loc[[row]]) for row in best if len(best) == 2]
     # The same lines have the same number and the same Copy score. Joint data has the most.
     marks = [name for name in (f"{tested}/lines", f"{tested}/copy_cer") if name in finished]
-    data = [sweep.over_seeds(name)["mean"].fillna(0) for name in marks]
+    data = [sweep.over_seeds(name)["mean"].fillna(0).round(6) for name in marks]
     groups = [group for _, group in ranks.groupby(data)] if data else [ranks]
     rivals: Sequence[int] = next((group.index[:2] for group in reversed(groups) if len(group) > 1), [])
     setting = sweep.setting[finished.index]
