@@ -38,6 +38,10 @@ def jobs(tmp_path, monkeypatch):
         ("train -m tokenizer.vocab_ratio=1,2", "the tagger has no tokenizer"),
         ("train experiment=figure2 model=tagger", "the tagger has no tokenizer"),
         ("train -m model=tagger,transformer tokenizer.vocab_ratio=1,2", "in some jobs"),
+        (
+            "train experiment=table2 model=tagger model@reverse=transformer tokenizer.vocab_ratio=2",
+            "no tokenizer",
+        ),
         ("train init=bundled model.network.width=64", "its own network, with width=128"),
         ("train init=bundled model=transformer", "its own network, a tagger"),
         ("train reverse.network.width=64", "add backnormalize=sample"),
@@ -70,6 +74,7 @@ def test_a_setting_without_effect_is_refused(jobs, tmp_path, line, message):
         ("train experiment=table1 model=tagger seed=0 data.source=joint model.schedule.epochs=20", 1),
         ("train experiment=table2 model=tagger seed=0 data.source=joint reverse.schedule.epochs=2", 2),
         ("train experiment=bundled", 1),
+        ("train experiment=best model.schedule.epochs=3 reverse.schedule.epochs=${model.schedule.epochs}", 1),
         ("variants/cluster experiment=bruges corpus=pages", 1),
         ("variants/cluster classifier.finetune_epochs=3", 1),
     ],

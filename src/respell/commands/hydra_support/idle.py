@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from respell.bundled import model_folder
 from respell.commands.hydra_support.request import Request
@@ -40,7 +40,8 @@ class Idle(NamedTuple):
 def refuse_idle(request: Request, command: str) -> None:
     """A fixed setting must count in some job. A swept one must count in all, or equal jobs would be run."""
     jobs = [[*_of_launching(request.config), *_RULES[command](job)] for job in request.jobs(_DECIDING)]
-    for key, override in request.given.items():
+    for key in sorted(request.given.keys() - set(request.interpolated())):
+        override = request.given[key]
         swept = override.is_sweep_override()
         causes = [
             next(
@@ -70,13 +71,14 @@ def _of_launching(config: DictConfig) -> Iterator[Idle]:
 
 def _of_training(job: DictConfig) -> Iterator[Idle]:
     backward = job.backnormalize.passes != 0
-    reverse_reads_ratio = backward and job.reverse.name not in WITHOUT_TOKENIZER
+    reverse_has_tokenizer = backward and job.reverse.name not in WITHOUT_TOKENIZER
     if job.init:
         yield from _of_fine_tuning(job)
     else:
         yield Idle("trust_code", "it is for the model that init= names", lambda value: not value)
-    if not reverse_reads_ratio:
+    if backward and not reverse_has_tokenizer:
         yield _without_tokenizer("reverse_vocab_ratio", "the reverse model has no tokenizer")
+    if not (reverse_has_tokenizer and OmegaConf.is_interpolation(job, "reverse_vocab_ratio")):
         if job.init:
             yield _without_tokenizer("tokenizer.vocab_ratio", "init= brings its own vocabulary")
         yield from _of_tokenizer(job)
@@ -107,7 +109,7 @@ def _of_fine_tuning(job: DictConfig) -> Iterator[Idle]:
         kept = network.get(key)
         yield Idle(
             f"model.network.{key}",
-            f"{why}{f', with {key}={kept}' * (key in network)}; leave it out, or train without init=",
+            f"{why}{f', with {key}={kept}' * (key in network)}; keep that, or train without init=",
             lambda value, kept=kept: value == kept,  # type: ignore[misc]
         )
     if name.isidentifier() and name != job.model.name:

@@ -1,6 +1,7 @@
 """What a command asks for, before any job runs: the settings that it gives, and the jobs that they make."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 
@@ -9,6 +10,10 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from omegaconf import DictConfig, OmegaConf
+
+from respell.commands.hydra_support.mistakes import settings_in
+
+_REFERENCE = re.compile(r"\$\{\s*(?:oc\.(?:select|dict\.\w+):\s*)?(\.*)([\w.-]+)\s*[,}\[$]")
 
 
 class Request:
@@ -38,6 +43,14 @@ class Request:
             for key, each in self.given.items()
             if not isinstance(each.value(), dict) and self._loader.get_group_options(each.key_or_group)
         ]
+
+    def interpolated(self, configs: Iterable[DictConfig] = ()) -> Iterator[str]:
+        """The keys that `${...}` names, in the overrides or in these configs."""
+        settings = [(key, each.input_line) for key, each in self.given.items()]
+        settings += [item for config in configs for item in settings_in(config, hydra=True).items()]
+        for key, value in settings:
+            for dots, name in _REFERENCE.findall(str(value)):
+                yield ".".join([*key.split(".")[: -len(dots)], name.rstrip(".")])
 
     def jobs(self, deciding: Iterable[str]) -> list[DictConfig]:
         """One config for each combination of those of these keys that are swept."""

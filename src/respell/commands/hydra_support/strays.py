@@ -1,7 +1,7 @@
 """Find the keys that a command or its experiment adds to the config, and that nothing reads."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from omegaconf import DictConfig
 
@@ -11,7 +11,6 @@ from respell.errors import RespellError
 
 _MARKERS = {"ratios"}
 """Reports know the paper's experiments by this key."""
-_REFERENCE = re.compile(r"\$\{\s*(?:oc\.(?:select|dict\.\w+):\s*)?(\.*)([\w.-]+)\s*[,}\[$]")
 
 
 def refuse_strays(request: Request) -> None:
@@ -35,19 +34,10 @@ def refuse_strays(request: Request) -> None:
         if not any(_overlap(key, each) for each in known)
     ]
     open_groups = [*OPEN_GROUPS & sections, *_open_networks(chosen)]
-    used = [*open_groups, *_interpolated(request, [request.config, *chosen])]
+    used = [*open_groups, *request.interpolated([request.config, *chosen])]
     for key in new + foreign:
         if not any(_overlap(key, each) for each in used):
             raise RespellError(no_such_setting(key, [each for each in known if each not in foreign]))
-
-
-def _interpolated(request: Request, configs: Iterable[DictConfig]) -> Iterator[str]:
-    """The keys that `${...}` names, in these configs or in the overrides."""
-    settings = [(key, each.input_line) for key, each in request.given.items()]
-    settings += [item for config in configs for item in settings_in(config, hydra=True).items()]
-    for key, value in settings:
-        for dots, name in _REFERENCE.findall(str(value)):
-            yield ".".join([*key.split(".")[: -len(dots)], name.rstrip(".")])
 
 
 def _leaves(key: str, request: Request) -> list[str]:
