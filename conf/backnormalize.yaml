@@ -5,6 +5,8 @@ defaults:
   - backnormalize: sample
   - tokenizer: bpe
   - trainer: default
+  - optimizer: adamw
+  - scheduler: warmup
   - _self_
 
 overwrite: false

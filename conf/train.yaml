@@ -6,9 +6,14 @@ defaults:
   - backnormalize: none
   - tokenizer: bpe
   - trainer: default
+  - optimizer: adamw
+  - scheduler: warmup
+  - callbacks: none
+  - logger: wandb
   - _self_
   - experiment: null
   - hparams_search: null
+  - debug: null
 
 init: null # a model folder to fine-tune; it brings its own network
 trust_code: false # import the module that `init` names, if that model is from outside the zoo

@@ -40,11 +40,14 @@ def test_a_sweeps_job_learns_under_ddp_with_bf16(train, finished, tmp_path):
             "trainer=ddp",
             CPU,
             "trainer.precision=bf16-mixed",
+            "logger=csv",
+            "callbacks=[model_checkpoint,lr_monitor]",
             f"out={tmp_path}",
         ]
     )
     [metrics] = finished(tmp_path).values()
     assert metrics["valid"]["cer"] < metrics["valid"]["copy_cer"] / 2
+    assert len(list(tmp_path.glob("*/csv/*"))) == len(list(tmp_path.glob("*/checkpoints/*"))) == 1
     assert os.environ.get("LOCAL_RANK") == before.get("LOCAL_RANK")
 
 

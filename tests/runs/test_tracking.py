@@ -11,6 +11,7 @@ import sys
 import pytest
 
 from respell.commands.main import main
+from respell.runs.tracking import read_history
 
 FAILING_JOB = """
 import sys, pathlib
@@ -86,15 +87,20 @@ def test_each_job_is_one_finished_offline_run(sweep, recorded, seed):
     assert run["config"]["tracking"]["mode"] == "offline"
     assert run["history_keys"]["train/loss"]["count"] == 2
     scores = json.loads((job / "metrics.json").read_text())["valid"]
-    assert run["summary"]["valid/copy_cer"] == pytest.approx(scores["copy_cer"])
-    assert run["summary"]["valid/cer"] == pytest.approx(scores["cer"])
+    assert run["summary"]["final/valid/cer"] == pytest.approx(scores["cer"])
+    history = read_history(job)
+    assert run["summary"]["valid/cer"] == pytest.approx(min(point["valid/cer"] for point in history))
+    assert run["history_keys"]["valid/loss"]["count"] == 2
+    for name in ("loss_step", "learning_rate", "examples_per_second"):
+        assert run["history_keys"][f"train/{name}"]["count"] == history[-1]["step"] // 10
+    assert not {"reverse", "backnormalize", "tokenizer", "init"} & run["config"].keys()
     [examples] = run["folder"].glob("files/media/table/valid/examples*")
     table = json.loads(examples.read_text())
     assert table["columns"][:3] == ["source", "reference", "prediction"]
     assert len(table["data"]) == scores["lines"]
 
 
-def test_jobs_are_grouped_by_sweep(tmp_path):
+def test_jobs_are_grouped_by_experiment_or_sweep(tmp_path):
     from respell.commands.hydra_support.launch import launch, tracking_of
 
     seen = []
@@ -102,6 +108,41 @@ def test_jobs_are_grouped_by_sweep(tmp_path):
         lambda config: seen.append(tracking_of(config)), "train", ["-m", "seed=3,4", f"out={tmp_path}/seeds"]
     )
     assert [(each.group, each.name) for each in seen] == [("seeds", "seed=3"), ("seeds", "seed=4")]
+    launch(
+        lambda config: seen.append(tracking_of(config)), "train", ["experiment=demo", f"out={tmp_path}/one"]
+    )
+    assert (seen[-1].group, seen[-1].tags) == ("demo", ["demo", "tagger", "files"])
+
+
+def test_wandbs_variables_are_respected_and_the_model_is_logged(python, recorded, tmp_path):
+    variables = {"MODE": "dryrun", "NAME": "mine", "TAGS": "one,two", "DIR": str(tmp_path), "RUN_ID": "same"}
+    settings = (
+        "experiment=demo",
+        "trainer.fast_dev_run=true",
+        "logger.wandb.log_model=true",
+        "model.rerank=false",
+    )
+    environment = {f"WANDB_{name}": value for name, value in variables.items()}
+    done = python("-m", "respell", "train", "-m", *settings, f"out={tmp_path / 'sweep'}", **environment)
+    assert done.returncode == 0, done.stderr
+    run = recorded(tmp_path)
+    assert run["name"] == "mine"
+    assert "-same-" in run["folder"].name
+    [log] = run["folder"].glob("*.wandb")
+    assert all(word in log.read_bytes() for word in (b"one", b"two", b"weights.safetensors"))
+
+
+def test_the_classifier_has_curves(python, recorded, tmp_path):
+    (tmp_path / "labels.csv").write_text("word_a,word_b,label\nhuys,huijs,ORT\nhy,by,UNREL\n")
+    settings = "experiment=demo", "classifier.finetune=true", f"labels={tmp_path / 'labels.csv'}"
+    done = python("-m", "respell", "cluster", *settings, f"out={tmp_path / 'run'}")
+    assert done.returncode == 0, done.stderr
+    curves = recorded(tmp_path / "run")["history_keys"]
+    assert {
+        "classifier-train/loss_search",
+        "finetune-train/loss_step",
+        "finetune-train/learning_rate",
+    } <= curves.keys()
 
 
 def test_the_report_is_a_summary_run(sweep, python, recorded):
@@ -137,4 +178,4 @@ def test_disabled_tracking_keeps_the_curves(toy_model):
 
 def test_an_unknown_mode_is_refused(train, tmp_path):
     with pytest.raises(SystemExit, match=r"tracking\.mode must be one of"):
-        main(["train", *train.arguments, "tracking.mode=dryrun", f"out={tmp_path}"])
+        main(["train", *train.arguments, "tracking.mode=dry", f"out={tmp_path}"])

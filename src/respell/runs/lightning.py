@@ -1,14 +1,52 @@
-"""Run Lightning without leaving a trace in the process."""
+"""What all training under Lightning shares: its loggers, its figures by step, and leaving no trace in the process."""
 
 import logging
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import torch
+from pytorch_lightning import LightningModule
+from pytorch_lightning.loggers import Logger, WandbLogger
+from pytorch_lightning.loggers.logger import DummyLogger
+from torch import Tensor
 from torch.utils import deterministic
 
+from respell.runs.tracking import Tracker
+
 _LIBRARIES = ("pytorch_lightning", "lightning_fabric")
+_ASKED_FOR = ("pytorch_lightning.profilers", "pytorch_lightning.callbacks")
+"""These speak only when the user has turned them on."""
+
+
+class Throughput:
+    """Counts examples from the moment that it is made."""
+
+    def __init__(self) -> None:
+        self.started, self.examples = time.perf_counter(), 0
+
+    def step(self, module: LightningModule, loss: Tensor, examples: int) -> dict[str, Tensor | float]:
+        """The figures to log for a training step."""
+        self.examples += examples * module.trainer.world_size
+        return {
+            "train/loss_step": loss.detach(),
+            "train/learning_rate": module.trainer.optimizers[-1].param_groups[0]["lr"],
+            "train/examples_per_second": self.examples / (time.perf_counter() - self.started),
+        }
+
+
+def loggers_of(tracker: Tracker, factories: Sequence[Callable[..., Logger]]) -> list[Logger]:
+    """Loggers that write into the job's folder. W&B's joins the job's run, and is left out if there is none."""
+    loggers = []
+    for factory in factories:
+        logger = factory(save_dir=tracker.home, experiment=tracker.run)
+        if not isinstance(logger, WandbLogger):
+            logger.log_hyperparams(dict(tracker.config))
+        elif not tracker.run:
+            continue
+        loggers.append(logger)
+    return loggers or [DummyLogger()]  # some callbacks refuse to run without one
 
 
 @contextmanager
@@ -19,8 +57,9 @@ def contained_training() -> Iterator[None]:
         stack.enter_context(torch.random.fork_rng(devices=[]))
         for name in _LIBRARIES:
             warnings.filterwarnings("ignore", module=name)
+        for name in _LIBRARIES + _ASKED_FOR:
             stack.callback(logging.getLogger(name).setLevel, logging.getLogger(name).level)
-            logging.getLogger(name).setLevel(logging.ERROR)
+            logging.getLogger(name).setLevel(logging.INFO if name in _ASKED_FOR else logging.ERROR)
         stack.callback(
             torch.use_deterministic_algorithms,
             torch.are_deterministic_algorithms_enabled(),

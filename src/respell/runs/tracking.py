@@ -12,6 +12,10 @@ from respell.errors import RespellError, require
 
 HISTORY = "history.jsonl"
 TABLE_ROWS = 10_000  # W&B's limit
+STEP = "trainer/global_step"  # as Lightning's WandbLogger calls it
+FINAL = "final"
+"""In a run's summary, the scores of the saved model stand under this name, apart from the curves."""
+_MODE_ALIASES = {"dryrun": "offline", "run": "online"}
 
 
 @dataclass
@@ -22,34 +26,41 @@ class Tracking:
     group: str | None
     name: str | None
     tags: list[str]
+    id: str | None = None
+    log_model: bool = False
 
     def __post_init__(self) -> None:
+        self.mode = _MODE_ALIASES.get(self.mode, self.mode)
         modes = ("offline", "online", "disabled")
         require(self.mode in modes, f"tracking.mode must be one of {', '.join(modes)}, not {self.mode!r}")
 
 
 class Tracker:
-    """Takes a job's figures. `run` is the W&B run, or None when tracking is disabled."""
+    """Takes a job's figures. `run` is the W&B run, or None when tracking is disabled.
 
-    def __init__(self, folder: Path, run: Any = None) -> None:
-        self.folder = folder
-        self.run = run
-        self.curves: set[str] = set()
+    The job's own files go into `folder`. Those of loggers and callbacks go into `home`, where nothing removes them.
+    """
 
-    def log(self, values: Mapping[str, float | str]) -> None:
-        """Add one point to the curves."""
+    def __init__(
+        self, folder: Path, run: Any = None, home: Path | None = None, config: Mapping[str, Any] | None = None
+    ) -> None:
+        self.folder, self.run, self.home, self.config = folder, run, home or folder, config or {}
+
+    def record(self, values: Mapping[str, float | str]) -> None:
+        """Add one point to the folder's curves."""
         with (self.folder / HISTORY).open("a", encoding="utf-8") as history:
             history.write(json.dumps(values) + "\n")
-        self.send(values)
 
-    def send(self, values: Mapping[str, float | str]) -> None:
-        """Give W&B a point of the curves, with the epoch as their x axis."""
+    def log(self, values: Mapping[str, float | str]) -> None:
+        """Add one point to the curves, W&B's too."""
+        self.record(values)
         if self.run:
-            if "epoch" in values:
-                for name in values.keys() - self.curves - {"epoch"}:
-                    self.run.define_metric(name, step_metric="epoch")
-                self.curves |= values.keys()
             self.run.log(dict(values))
+
+    def model(self, folder: Path) -> None:
+        """Record a model folder as an artifact."""
+        if self.run:
+            self.run.log_artifact(str(folder), name=f"respell-{self.run.id}", type="model")
 
     def summarize(self, scores: Mapping[str, Any]) -> None:
         """Record final scores; nested keys are joined by slashes."""
@@ -109,15 +120,23 @@ def track(
 ) -> Iterator[Tracker]:
     """Open the job's run and always finish it, so that the next job of a sweep gets its own.
 
-    W&B's files go into `folder`, and so do the tracker's unless `work` names another.
+    W&B's files go into `folder` unless WANDB_DIR is set, and so do the tracker's unless `work` names another.
     """
     work = work or folder
     work.mkdir(parents=True, exist_ok=True)
     if settings.mode == "disabled":
-        yield Tracker(work)
+        yield Tracker(work, home=folder, config=config)
         return
     with _discreet():
         yield from _wandb_run(settings, folder, job_type, config, work)
+
+
+def _as_logged(point: dict[str, Any]) -> dict[str, Any]:
+    """Lightning counts epochs and steps from 0."""
+    if "step" not in point:
+        return point
+    scores = {name: value for name, value in point.items() if "/" in name}
+    return scores | {"epoch": point["epoch"] - 1, STEP: point["step"] - 1}
 
 
 def _wandb_run(
@@ -125,18 +144,20 @@ def _wandb_run(
 ) -> Iterator[Tracker]:
     import wandb
 
+    tags = [*settings.tags, *os.environ.get("WANDB_TAGS", "").split(",")]
     try:
         if settings.mode == "online":
             wandb.setup(wandb.Settings(mode="online"))  # tracking.mode outranks WANDB_MODE
             if not wandb.login(prompt=False):
                 raise wandb.Error("no API key")
         run = wandb.init(
-            dir=folder,
+            dir=os.environ.get("WANDB_DIR") or folder,
+            id=settings.id,
             project=settings.project,
             entity=settings.entity,
             group=settings.group,
-            name=settings.name or folder.resolve().name,
-            tags=[tag[:64] for tag in settings.tags],
+            name=settings.name or os.environ.get("WANDB_NAME") or folder.resolve().name,
+            tags=list(dict.fromkeys(tag.strip()[:64] for tag in tags if tag.strip())),
             job_type=job_type,
             config=dict(config),
             mode="online" if settings.mode == "online" else "offline",
@@ -149,11 +170,12 @@ def _wandb_run(
         ) from error
     failed = True
     try:
-        tracker = Tracker(work, run)
+        for curves in ("train/*", "valid/*", "classifier-*", "finetune-*"):
+            run.define_metric(curves, step_metric=STEP)
         # A resumed job gets a new run, which starts with the curves so far.
         for point in read_history(work) if (work / HISTORY).is_file() else ():
-            tracker.send(point)
-        yield tracker
+            run.log(_as_logged(point))
+        yield Tracker(work, run, folder, config)
         failed = False
     finally:
         run.finish(exit_code=int(failed))

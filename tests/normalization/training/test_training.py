@@ -6,12 +6,13 @@ import sys
 import time
 
 import pytest
+from hydra import compose, initialize_config_dir
 
 import respell
-from respell.commands.hydra_support.launch import from_conf
+from respell.commands.hydra_support.launch import CONF
 from respell.commands.main import main
+from respell.commands.train import training_of
 from respell.normalization.training.callbacks import Progress, Resumable
-from respell.normalization.training.settings import Hardware, Recipe, Training
 from respell.runs.folder import fingerprint
 from respell.runs.tracking import read_history
 from respell.text.pairs import Pair, write_pairs
@@ -181,7 +182,9 @@ def test_a_suggested_setting_is_one_of_the_chosen_model():
 
 
 def test_stored_runs_keep_their_fingerprint():
-    training = Training(from_conf(Recipe, "model", "model=transformer"), from_conf(Hardware, "trainer"), 1, 0)
+    with initialize_config_dir(str(CONF), version_base="1.3"):
+        config = compose("train", ["model=transformer", "logger=csv", "trainer.profiler=simple"])
+    training = training_of(config, config.model, 0)
     assert fingerprint(training.identity()) == "0febfabda71e17f89c7d"
 
 

@@ -1,6 +1,7 @@
 """Run a job under Hydra, from a checkout or from an installed package."""
 
 import os
+import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from functools import wraps
@@ -115,8 +116,13 @@ def sweep_folder() -> Path | None:
 def tracking_of(config: DictConfig) -> Tracking:
     """The job's tracking settings. The jobs of a sweep share a group and are named after their folders."""
     tracking = typed(Tracking, config.tracking)
+    choices = HydraConfig.get().runtime.choices
+    tracking.group = tracking.group or choices.get("experiment")
+    tracking.tags += filter(None, map(choices.get, ("experiment", "model", "data")))
     if sweep := sweep_folder():
         job = Path(HydraConfig.get().runtime.output_dir).resolve()
         tracking.group = tracking.group or sweep.name
         tracking.name = tracking.name or job.relative_to(sweep).as_posix()
+        if shared := os.environ.get("WANDB_RUN_ID"):  # it would make all jobs one run
+            tracking.id = f"{shared}-{uuid.uuid4().hex[:8]}"
     return tracking

@@ -230,7 +230,8 @@ def _train_reverse(training: Training, splits: Splits, tags: list[str], folder: 
     recipe = replace(training.recipe, schedule=replace(training.recipe.schedule, identity=0.0))
     model = fit(replace(training, recipe=recipe), own, Tracker(folder), tagged=True)
     save_model(Normalizer(model), folder / "model")
-    scores = {"tags": tags, "cer": min(point["valid/cer"] for point in read_history(folder))}
+    curve = [point["valid/cer"] for point in read_history(folder) if "valid/cer" in point]
+    scores = {"tags": tags, "cer": min(curve, default=None)}
     write_json(folder / METRICS, scores)
     (folder / CHECKPOINT).unlink(missing_ok=True)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 
+from respell.normalization.training.callbacks import KeepBest
 from respell.normalization.training.module import NormalizerModule
 from respell.runs.folder import CHECKPOINT
 from respell.runs.tracking import HISTORY
@@ -15,12 +16,12 @@ _TRAINER_STATE = ("epoch", "global_step", "loops", "lr_schedulers", "pytorch-lig
 log = logging.getLogger(__name__)
 
 
-def resume_point(folder: Path, module: NormalizerModule) -> Path | None:
+def resume_point(folder: Path, module: NormalizerModule, best: KeepBest) -> Path | None:
     """The folder's checkpoint, if it can be used. Otherwise the curves begin again too."""
     checkpoint = folder / CHECKPOINT
     if checkpoint.is_file():
         try:
-            _restore(checkpoint, copy.deepcopy(module))
+            _restore(checkpoint, copy.deepcopy(module), copy.deepcopy(best))
         except Exception as error:  # torch has no error of its own for a file that does not load
             cause = " ".join(f"{type(error).__name__}: {error}".split())
             log.info(
@@ -33,7 +34,7 @@ def resume_point(folder: Path, module: NormalizerModule) -> Path | None:
     return None
 
 
-def _restore(checkpoint: Path, module: NormalizerModule) -> None:
+def _restore(checkpoint: Path, module: NormalizerModule, best: KeepBest) -> None:
     """Try what Lightning will do with the file."""
     with zipfile.ZipFile(checkpoint) as archive:
         if archive.testzip():  # torch writes checksums, but does not check them
@@ -41,6 +42,6 @@ def _restore(checkpoint: Path, module: NormalizerModule) -> None:
     state = torch.load(checkpoint, map_location="cpu", weights_only=True)
     if missing := [key for key in _TRAINER_STATE if key not in state]:
         raise KeyError(*missing)
-    module.on_load_checkpoint(state)
+    best.load_state_dict(state["callbacks"][best.state_key])
     module.load_state_dict(state["state_dict"])
-    module.configure_optimizers().load_state_dict(state["optimizer_states"][0])
+    module.new_optimizer().load_state_dict(state["optimizer_states"][0])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import torch
 
+from respell.runs.tracking import Tracker
 from respell.variants.active import questions
 from respell.variants.arrays import Floats, Ints, Mask
 from respell.variants.clustering.linkage import Linkage, link
@@ -50,7 +51,9 @@ class LearningCycle:
     def _random(self, constraints: Constraints) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, len(constraints.pairs)])
 
-    def train(self, constraints: Constraints, thorough: bool = True) -> Model | None:
+    def train(
+        self, constraints: Constraints, thorough: bool = True, tracker: Tracker | None = None
+    ) -> Model | None:
         """None until the labels hold both answers. Unless `thorough`, the last round's tuning is kept."""
         if len(constraints.classes) < 2:
             return None
@@ -62,14 +65,16 @@ class LearningCycle:
         settings = self.settings.classifier
         examples = gather(constraints, self.candidates.pairs, self._random(constraints))
         network, tuning = train(
-            examples, self.features, self.vectors, settings, None if thorough else self.tuning
+            examples, self.features, self.vectors, settings, None if thorough else self.tuning, tracker
         )
         self.tuning = tuning
         if not settings.finetune:
             return Model(network, self.vectors)
         with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
             torch.manual_seed(self.settings.seed)
-            vectors = train_encoder(network, self.encoder(), examples, self.features, tuning, settings)
+            vectors = train_encoder(
+                network, self.encoder(), examples, self.features, tuning, settings, tracker
+            )
         return Model(network, vectors)
 
     def score(self, model: Model | None, constraints: Constraints, thorough: bool = True) -> Outcome:

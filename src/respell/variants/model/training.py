@@ -7,6 +7,7 @@ import torch
 from scipy.optimize import minimize
 from scipy.special import log_expit
 
+from respell.runs.tracking import Tracker
 from respell.variants.arrays import Floats, Mask, blocks
 from respell.variants.features.measures import Features
 from respell.variants.model.encoders import Encoder
@@ -36,13 +37,16 @@ def train(
     vectors: Floats,
     settings: ClassifierSettings,
     tuning: Tuning | None,
+    tracker: Tracker | None = None,
 ) -> tuple[Siamese, Tuning]:
     """Without a `tuning` from an earlier round, cross-validation finds one."""
     described = features.describe(examples.pairs)
     network = Siamese(vectors.mean(0), described.edit_keys[: None if settings.edits else 0], settings.edits)
     inputs = network.look_up(described, vectors)
     tuning = tuning or _cross_validate(network, inputs, examples, settings)
-    _fit(network, inputs, examples, np.ones(len(examples.pairs), bool), tuning.penalty)
+    fit_frozen(network, Batch(inputs, *_tensors(examples.targets, examples.weights)), tuning.penalty, tracker)
+    if tracker and tuning.log_loss is not None:
+        tracker.summarize({"classifier-valid": {"loss": tuning.log_loss, "accuracy": tuning.accuracy}})
     network.calibration = torch.tensor(tuning.calibration)
     return network, tuning
 
@@ -54,6 +58,7 @@ def train_encoder(
     features: Features,
     tuning: Tuning,
     settings: ClassifierSettings,
+    tracker: Tracker | None = None,
 ) -> Floats:
     """Fine-tune the encoder and the network together on the labelled pairs, and return the new vectors."""
     order = torch.randperm(int(examples.labelled.sum())).numpy()
@@ -63,16 +68,12 @@ def train_encoder(
         )
         for rows in (order[block] for block in blocks(len(order), _FINETUNE_BATCH))
     ]
-    finetune(network, encoder, batches, tuning.penalty, settings)
+    finetune(network, encoder, batches, tuning.penalty, settings, tracker)
     return encoder.embed()
 
 
 def _tensors(targets: Mask, weights: Floats) -> tuple[torch.Tensor, torch.Tensor]:
     return torch.from_numpy(targets).float(), torch.from_numpy(weights)
-
-
-def _fit(network: Siamese, inputs: Inputs, examples: Examples, rows: Mask, penalty: float) -> None:
-    fit_frozen(network, inputs, *_tensors(examples.targets, examples.weights * rows), penalty)
 
 
 def _cross_validate(
@@ -89,7 +90,7 @@ def _cross_validate(
     for penalty in progress(settings.penalties, "cross-validation"):
         parts = []
         for seen, held in folds:
-            _fit(network, inputs, examples, seen, penalty)
+            fit_frozen(network, Batch(inputs, *_tensors(examples.targets, examples.weights * seen)), penalty)
             parts.append(network(inputs).detach().numpy()[held])
         logits = np.concatenate(parts).astype(float)
         slope, shift = calibrate(logits, signs, weights)

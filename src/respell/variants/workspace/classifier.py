@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from respell.runs.tracking import Tracker
 from respell.text.files import write_json
 from respell.variants.active.cycle import LearningCycle
 from respell.variants.arrays import Floats, load_arrays, save_arrays
@@ -14,8 +15,8 @@ from respell.variants.workspace.files import CLASSIFIER, TUNING
 log = logging.getLogger(__name__)
 
 
-def train_classifier(folder: Path, cycle: LearningCycle, constraints: Constraints) -> None:
-    model = cycle.train(constraints)
+def train_classifier(folder: Path, cycle: LearningCycle, constraints: Constraints, tracker: Tracker) -> None:
+    model = cycle.train(constraints, tracker=tracker)
     arrays = model.network.arrays() if model else {}
     if model and cycle.settings.classifier.finetune:
         arrays["vectors"] = model.vectors

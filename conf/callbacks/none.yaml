@@ -1,0 +1,1 @@
+# Only respell's own, which keep the best weights, show progress and save resume.ckpt.

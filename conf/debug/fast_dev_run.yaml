@@ -1,0 +1,7 @@
+# @package _global_
+# One batch of training and one of validation.
+defaults:
+  - override /logger: none
+
+trainer:
+  fast_dev_run: true

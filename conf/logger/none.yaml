@@ -1,0 +1,1 @@
+# No logger. The curves by epoch still go into history.jsonl.

@@ -1,0 +1,5 @@
+_target_: torch.optim.AdamW
+# Null: from model.schedule.
+lr: null
+betas: null
+weight_decay: null

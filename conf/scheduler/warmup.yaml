@@ -1,0 +1,3 @@
+# Follows model.schedule.warmup_steps and model.schedule.decay.
+_target_: respell.normalization.training.parts.warmup_decay
+interval: step

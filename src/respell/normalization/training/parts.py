@@ -1,0 +1,60 @@
+"""The exchangeable parts of a training run: optimizer, scheduler, callbacks, loggers and Trainer arguments."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from torch.optim import AdamW, Optimizer
+from torch.optim.lr_scheduler import LambdaLR
+
+from respell.errors import RespellError, require
+
+Factory = Callable[..., Any]
+"""A class or a function, or a `partial` of one that holds the user's arguments."""
+
+
+def build(factory: Factory, *arguments: Any, **offers: Any) -> Any:
+    """Call a factory with those of the offers that it takes and that its user has left open."""
+    given = partial(factory)
+    wanted = inspect.signature(given.func).parameters.keys() - given.keywords.keys()
+    try:
+        return given(*arguments, **{name: offers[name] for name in wanted & offers.keys()})
+    except Exception as error:  # each library refuses arguments with errors of its own
+        name = getattr(given.func, "__name__", given.func)
+        raise RespellError(f"{name}: {' '.join(str(error).split())}") from error
+
+
+def warmup_decay(
+    optimizer: Optimizer, warmup_steps: int, decay: str, progress: Callable[[], float]
+) -> LambdaLR:
+    """A linear rise, then a decay. `progress` gives the share of all training text that has been read."""
+    require(decay in ("linear", "inverse_sqrt"), "decay must be linear or inverse_sqrt")
+
+    def factor(step: int) -> float:
+        warm = (step + 1) / warmup_steps
+        return min(warm, warm**-0.5 if decay == "inverse_sqrt" else 1 - progress())
+
+    return LambdaLR(optimizer, factor)
+
+
+@dataclass
+class Optimization:
+    optimizer: Factory = AdamW
+    scheduler: Factory | None = warmup_decay
+    interval: str = "step"
+
+    def __post_init__(self) -> None:
+        require(self.interval in ("step", "epoch"), "scheduler.interval must be step or epoch")
+
+
+@dataclass
+class Parts:
+    optimization: Optimization = field(default_factory=Optimization)
+    trainer: dict[str, Any] = field(default_factory=dict)
+    """Arguments of Lightning's Trainer, beyond those in `Hardware`."""
+    callbacks: list[Factory] = field(default_factory=list)
+    loggers: list[Factory] = field(default_factory=list)
+    changes: dict[str, Any] = field(default_factory=dict)
+    """As plain values, how these parts differ from the default ones in ways that may change the result."""

@@ -1,0 +1,143 @@
+import csv
+import re
+from pathlib import Path
+
+import pytest
+import torch
+from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.plugins import MixedPrecision
+
+from respell.commands.main import main
+from respell.commands.train import prepare
+from respell.normalization.training.callbacks import Progress, Resumable
+from respell.runs.tracking import read_history
+
+
+@pytest.fixture
+def run(quick, tmp_path):
+    """Train, and return the curves and the weights."""
+
+    def train(*overrides, out="run"):
+        main(["train", *quick, *overrides, f"out={tmp_path / out}"])
+        return read_history(tmp_path / out), (tmp_path / out / "model/weights.safetensors").read_bytes()
+
+    return train
+
+
+@pytest.mark.parametrize(
+    ("overrides", "steps"),
+    [
+        ("trainer.fast_dev_run=true", [1]),
+        (
+            "trainer.limit_train_batches=4 trainer.accumulate_grad_batches=2 trainer.limit_val_batches=0.1",
+            [2],
+        ),
+        (
+            "trainer.max_steps=3 trainer.val_check_interval=2 trainer.deterministic=true trainer.devices=auto",
+            [3],
+        ),
+        ("trainer.max_time=00:00:00:00 +trainer.inference_mode=false", [1]),
+        ("debug=overfit trainer.max_epochs=2 optimizer=sgd scheduler=none callbacks=lr_monitor", [3, 6]),
+        ("debug=limit trainer.max_epochs=2 trainer.check_val_every_n_epoch=2 scheduler=cosine", [5, 10]),
+    ],
+)
+def test_settings_reach_the_trainer(run, overrides, steps):
+    assert [point["step"] for point in run(*overrides.split())[0]] == steps
+
+
+def test_without_validation_the_last_weights_are_kept(run):
+    assert run("trainer.limit_val_batches=0")[1] == run(out="validated")[1]
+
+
+def test_the_profiler_reports(run, capsys):
+    run("debug=profiler")
+    assert "run_training_batch" in "".join(capsys.readouterr())
+
+
+def test_files_of_loggers_and_callbacks_outlive_overwriting(run, tmp_path):
+    settings = (
+        "logger=[csv,tensorboard]",
+        "callbacks=[model_checkpoint,lr_monitor]",
+        "trainer.log_every_n_steps=1",
+    )
+    [point], _ = run(*settings)
+    folders = [tmp_path / "run" / name for name in ("csv", "tensorboard", "checkpoints")]
+    before = {path: path.read_bytes() for folder in folders for path in folder.rglob("*") if path.is_file()}
+    run(*settings, "overwrite=true")
+    assert {path: path.read_bytes() for path in before} == before
+    assert [len(list(folder.iterdir())) for folder in folders] == [2, 2, 2]
+    rows = list(csv.DictReader((folders[0] / "version_0/metrics.csv").read_text().splitlines()))
+    assert sum(bool(row["train/loss_step"]) for row in rows) == point["step"]
+    assert {"valid/loss", "valid/cer", "lr-AdamW", "train/examples_per_second"} <= rows[0].keys()
+
+
+def test_another_optimizer_is_another_job(run):
+    run("debug=fast_dev_run", "-m")
+    with pytest.raises(SystemExit):
+        run("debug=fast_dev_run", "-m", "optimizer.lr=0.5")
+
+
+def test_callbacks_and_schedulers_resume_exactly(run, monkeypatch):
+    # Nothing counts as better, so each epoch halves the rate and uses up patience.
+    settings = (
+        "debug=limit trainer.max_epochs=9 scheduler=plateau scheduler.patience=0 +scheduler.threshold=1 "
+        "callbacks=early_stopping callbacks.early_stopping.min_delta=99"
+    )
+
+    def interrupt(self, trainer, *_):
+        if trainer.current_epoch == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(Resumable, "SECONDS", 0)
+        patch.setattr(Progress, "on_train_batch_end", interrupt)
+        run(*settings.split())
+    resumed, whole = run(*settings.split()), run(*settings.split(), out="whole")
+    for history, _ in (resumed, whole):
+        assert [point["train/learning_rate"] for point in history] == pytest.approx([4e-3, 2e-3, 1e-3, 5e-4])
+    assert resumed[1] == whole[1]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ("+trainer.max_step=3", "did you mean trainer.max_steps"),
+        ("+trainer.logger=false", "logger=none"),
+        ("+optimizer.rate=3", "optimizer.lr"),
+        ("optimizer.lr=-1", "Invalid learning rate"),
+        ("optimizer._target_=torch.optim.Eve", "optimizer: .*Eve"),
+        ("scheduler=cosine +scheduler.t_max=3", "did you mean scheduler.T_max"),
+        ("+logger.wandb.project=x", "tracking.project"),
+        ("+callbacks.patience=3", "_target_"),
+        ("callbacks=early_stopping callbacks.early_stopping.monitor=val_loss", "valid/loss"),
+        ("trainer.val_check_interval=9999", "val_check_interval"),
+    ],
+)
+def test_wrong_settings_give_one_line(run, overrides, message):
+    with pytest.raises(SystemExit, match=message) as caught:
+        run(*overrides.split())
+    assert "\n" not in caught.value.code
+
+
+def test_gradients_are_clipped_after_they_are_unscaled(quick):
+    norms = []
+
+    class Watch(Callback):
+        def on_train_batch_end(self, trainer, module, *_):
+            norms.append(float(torch.nn.utils.get_total_norm([each.grad for each in module.parameters()])))
+
+    # Lightning itself scales on GPUs only.
+    scaled = MixedPrecision("16-mixed", "cpu", torch.amp.GradScaler("cpu", init_scale=256))
+    scaled.autocast_context_manager = lambda: torch.autocast("cpu", enabled=False)
+    trainer = Trainer(accelerator="cpu", plugins=scaled, callbacks=Watch(), max_steps=2, barebones=True)
+    trainer.fit(*prepare(*quick, "model.schedule.clip=0.01"))
+    assert norms == pytest.approx([0.01, 0.01], rel=1e-3)
+
+
+def test_the_manuals_own_trainer_runs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/lightning.md").read_text(encoding="utf-8")
+    [code] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    exec(code.replace("max_epochs=5", "max_epochs=1"), names := {})
+    [scores] = names["trainer"].validate(names["module"], names["data"])
+    assert scores["valid/cer"] == pytest.approx(float(names["best"].best_model_score))
