@@ -10,6 +10,7 @@ from pytorch_lightning.plugins import MixedPrecision
 from respell.commands.main import main
 from respell.commands.train import prepare
 from respell.normalization.training.callbacks import Progress, Resumable
+from respell.runs.folder import read_record
 from respell.runs.tracking import read_history
 
 
@@ -36,7 +37,7 @@ def run(quick, tmp_path):
             "trainer.max_steps=3 trainer.val_check_interval=2 trainer.deterministic=true trainer.devices=auto",
             [3],
         ),
-        ("trainer.max_time=00:00:00:00 +trainer.inference_mode=false", [1]),
+        ("trainer.max_time=00:01:00:00 trainer.max_steps=1 +trainer.inference_mode=false", [1]),
         ("debug=overfit trainer.max_epochs=2 optimizer=sgd scheduler=none callbacks=lr_monitor", [3, 6]),
         ("debug=limit trainer.max_epochs=2 trainer.check_val_every_n_epoch=2 scheduler=cosine", [5, 10]),
     ],
@@ -71,10 +72,11 @@ def test_files_of_loggers_and_callbacks_outlive_overwriting(run, tmp_path):
     assert {"valid/loss", "valid/cer", "lr-AdamW", "train/examples_per_second"} <= rows[0].keys()
 
 
-def test_another_optimizer_is_another_job(run):
-    run("debug=fast_dev_run", "-m")
-    with pytest.raises(SystemExit):
-        run("debug=fast_dev_run", "-m", "optimizer.lr=0.5")
+def test_another_optimizer_is_another_job(run, tmp_path):
+    run("debug=fast_dev_run")
+    [point], _ = run("debug=fast_dev_run", "scheduler=none", "optimizer.lr=0.5", out="other")
+    assert point["train/learning_rate"] == 0.5
+    assert read_record(tmp_path / "run")["fingerprint"] != read_record(tmp_path / "other")["fingerprint"]
 
 
 def test_callbacks_and_schedulers_resume_exactly(run, monkeypatch):
@@ -110,6 +112,7 @@ def test_callbacks_and_schedulers_resume_exactly(run, monkeypatch):
         ("+logger.wandb.project=x", "tracking.project"),
         ("+callbacks.patience=3", "_target_"),
         ("callbacks=early_stopping callbacks.early_stopping.monitor=val_loss", "valid/loss"),
+        ("trainer.max_time=00:00:00:00", "no training step"),
         ("trainer.val_check_interval=9999", "val_check_interval"),
     ],
 )

@@ -17,7 +17,7 @@ Factory = Callable[..., Any]
 
 def build(factory: Factory, *arguments: Any, **offers: Any) -> Any:
     """Call a factory with those of the offers that it takes and that its user has left open."""
-    given = partial(factory)
+    given = factory if isinstance(factory, partial) else partial(factory)
     wanted = inspect.signature(given.func).parameters.keys() - given.keywords.keys()
     try:
         return given(*arguments, **{name: offers[name] for name in wanted & offers.keys()})
