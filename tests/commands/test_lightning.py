@@ -113,6 +113,9 @@ def test_callbacks_and_schedulers_resume_exactly(run, monkeypatch):
         ("+callbacks.patience=3", "_target_"),
         ("callbacks=early_stopping callbacks.early_stopping.monitor=val_loss", "valid/loss"),
         ("trainer.max_time=00:00:00:00", "no training step"),
+        ("optimizer.lr=0.1 model.schedule.learning_rate=0.2", "optimizer.lr takes its place"),
+        ("scheduler=none model.schedule.warmup_steps=5", "only scheduler=warmup"),
+        ("logger=csv tracking.mode=online", "add logger=wandb"),
         ("trainer.val_check_interval=9999", "val_check_interval"),
     ],
 )

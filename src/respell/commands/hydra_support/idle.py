@@ -17,6 +17,7 @@ WITHOUT_TOKENIZER = {"tagger"}
 _FOR_SYNTHETIC = ("synthetic_epochs", "upsample", "closing_epochs")
 _DECIDING = (
     *("experiment", "model", "model@reverse", "backnormalize", "backnormalize.passes", "init"),
+    *("optimizer", "optimizer.lr", "scheduler", "logger", "debug"),
     *(
         "data",
         "data.synthetic",
@@ -87,6 +88,10 @@ def _of_training(job: DictConfig) -> Iterator[Idle]:
             f"backnormalize.{key}" for key in job.backnormalize if key != "passes"
         )
         yield Idle(keys, "this job does not back-normalize; add backnormalize=sample")
+    if "wandb" not in job.logger:
+        yield Idle(
+            "tracking.*", "this job does not log to W&B; add logger=wandb", lambda value: value == "disabled"
+        )
     yield from _of_reversing("reverse")
     if backward or job.data.synthetic:
         yield Idle("model.schedule.epochs", "with synthetic pairs, give model.schedule.synthetic_epochs")
@@ -135,7 +140,24 @@ def _of_reversing(key: str) -> Iterator[Idle]:
     )
 
 
+def _of_optimizing(job: DictConfig) -> Iterator[Idle]:
+    for name, key in (
+        ("learning_rate", "optimizer.lr"),
+        ("betas", "optimizer.betas"),
+        ("weight_decay", "optimizer.weight_decay"),
+        ("clip", "trainer.gradient_clip_val"),
+    ):
+        group, leaf = key.split(".")
+        if not OmegaConf.is_interpolation(job[group], leaf) and job[group].get(leaf) is not None:
+            yield Idle(f"model.schedule.{name}", f"{key} takes its place; give that")
+    if job.optimizer.get("_target_") == "torch.optim.SGD":
+        yield Idle("model.schedule.betas", "SGD has none; give optimizer.momentum")
+    if job.scheduler.get("_target_", "torch.").startswith("torch."):
+        yield Idle("model.schedule.warmup_steps model.schedule.decay", "only scheduler=warmup reads it")
+
+
 def _of_fitting(job: DictConfig) -> Iterator[Idle]:
+    yield from _of_optimizing(job)
     if job.model.schedule.batch_size:
         yield Idle(
             "model.schedule.batch_characters model.schedule.most_batches",
