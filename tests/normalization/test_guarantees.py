@@ -1,6 +1,7 @@
 """What `Normalizer` promises for every model, even one that has learned nothing."""
 
 import json
+import pickle
 import re
 import shutil
 import subprocess
@@ -39,6 +40,12 @@ def trained(request, models):
 def test_models_learn_the_toy_spelling_with_its_capitals(trained):
     lines = ["the svn and the phan", "Phvn vnder the tree.", "THE LADIE AND THE SVN"]
     assert trained.normalize(lines) == ["the sun and the fan", "Fun under the tree.", "THE LADY AND THE SUN"]
+
+
+def test_a_used_normalizer_pickles(any_model):
+    lines = ["Phvn vnder the tree.", "the ladie and the svn"]
+    before = any_model.analyze(lines)
+    assert pickle.loads(pickle.dumps(any_model)).analyze(lines) == before
 
 
 def test_white_space_stays(trained):

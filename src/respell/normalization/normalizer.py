@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import torch
 
@@ -38,6 +39,10 @@ class Normalizer:
         self.languages = languages
         self.foreign_words = 0
         self._lines = Lines(model.profile, model.settings.max_length)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle without the caches, which would not."""
+        return Normalizer, (self.model, self.reranker, self.rules, self.greedy, self.languages)
 
     def normalize(
         self, lines: Sequence[str], tag: str | None = None, temperature: float = 0.0, seed: int = 0

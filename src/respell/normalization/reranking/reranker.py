@@ -166,6 +166,9 @@ class Reranker:
         seen = count > 0, count / (sum(pieces.values()) + 0.5), same_skeleton
         return len(piece), *known, *seen, piece == word + " ", *_distances(word + " ", piece)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reranker.from_bytes, (self.to_bytes(), self.weights)
+
     def to_bytes(self) -> bytes:
         parts: dict[str, Lexicon | SeenWords] = {**self.lexicons, SEEN: self.seen}
         words = json.dumps({name: part.words for name, part in parts.items()}, ensure_ascii=False)
