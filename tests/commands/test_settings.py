@@ -32,7 +32,7 @@ def jobs(tmp_path, monkeypatch):
     [
         ("train +epochs=3", "no setting epochs; did you mean model.schedule.epochs"),
         ("train +optimiser.rate=3", "no setting optimiser.rate; did you mean model.schedule.learning_rate"),
-        ("train -m ++lr=1,2", "did you mean model.schedule.learning_rate"),
+        ("train -m ++lr=1,2", "did you mean optimizer.lr"),
         ("train +model.network.widht=3", "did you mean model.network.width"),
         ("train +tokenizer={size:3}", "no setting tokenizer.size"),
         ("train -m tokenizer.vocab_ratio=1,2", "the tagger has no tokenizer"),
@@ -67,7 +67,7 @@ def test_a_setting_without_effect_is_refused(jobs, tmp_path, line, message):
     [
         ("train +rate=0.01 model.schedule.learning_rate=${rate}", 1),
         ("train +model.network.n=3 model.network.layers=${.n}", 1),
-        ("train +trainer.log_every_n_steps=3 ++seed=1 +init=bundled model.network.width=128", 1),
+        ("train +trainer.benchmark=true ++seed=1 +init=bundled model.network.width=128", 1),
         ("train -m backnormalize=none,sample reverse.network.width=64", 2),
         ("train backnormalize=sample model@reverse=transformer tokenizer.vocab_ratio=2", 1),
         ("train experiment=figure2 seed=0 data.source=joint model.schedule.epochs=20", 5),

@@ -98,6 +98,12 @@ def _trainer_arguments(settings: dict[str, Any]) -> dict[str, Any]:
     """Those that `Hardware` does not cover."""
     known = inspect.signature(Trainer).parameters
     _require_known("trainer", settings, [*known, *_HARDWARE])
+    # Lightning fails on these without naming them.
+    batches, time = settings.get("accumulate_grad_batches", 1), settings.get("max_time", "")
+    require(
+        type(batches) is int and batches > 0, "trainer.accumulate_grad_batches must be a whole number above 0"
+    )
+    require(isinstance(time, str | dict), "trainer.max_time has the form DD:HH:MM:SS, such as 00:01:30:00")
     defaults = {key: known[key].default for key in ("fast_dev_run", "accumulate_grad_batches")}
     return {
         key: value
