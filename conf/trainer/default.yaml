@@ -15,7 +15,7 @@ limit_val_batches: null
 overfit_batches: null
 val_check_interval: null
 check_val_every_n_epoch: null
-num_sanity_val_steps: null
+num_sanity_val_steps: null # fine-tuning always checks all, for the score to beat
 min_epochs: null
 max_steps: null
 max_time: null # such as 00:01:30:00, for an hour and a half

@@ -18,7 +18,7 @@ def jobs(tmp_path, monkeypatch):
         configs = []
         arguments.append(f"out={tmp_path}/out")
         if command == "train":
-            monkeypatch.setattr("respell.commands.train.train", lambda config: configs.append(config))
+            monkeypatch.setattr("respell.commands.train.train", lambda config: configs.append(config) or 0.0)
             train_main(arguments)
         else:
             launch(lambda config: configs.append(config), command, arguments)
@@ -74,6 +74,7 @@ def test_a_setting_without_effect_is_refused(jobs, tmp_path, line, message):
         ("train experiment=table1 model=tagger seed=0 data.source=joint model.schedule.epochs=20", 1),
         ("train experiment=table2 model=tagger seed=0 data.source=joint reverse.schedule.epochs=2", 2),
         ("train experiment=bundled", 1),
+        ("train hparams_search=optuna init=bundled hydra.sweeper.n_trials=1", 1),
         ("train experiment=best model.schedule.epochs=3 reverse.schedule.epochs=${model.schedule.epochs}", 1),
         ("variants/cluster experiment=bruges corpus=pages", 1),
         ("variants/cluster classifier.finetune_epochs=3", 1),

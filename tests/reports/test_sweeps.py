@@ -243,3 +243,11 @@ def test_mistakes_get_one_line(run, report, arguments, message):
         run(name, score, {"model.width": width, "model.layers": layers})
     with pytest.raises(SystemExit, match=message):
         report(*arguments)
+
+
+def test_an_empty_group_is_a_setting_and_no_seed(run, report):
+    usual = {"optimizer._target_": "AdamW", "scheduler._target_": "warmup"}
+    run("a", 1.0, usual)
+    run("b", 2.0, {"optimizer._target_": "AdamW", "seed": 1})
+    run("c", 3.0, usual | {"callbacks.stop._target_": "EarlyStopping", "seed": 2})
+    assert len(report()("means")) == 3

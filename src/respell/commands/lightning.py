@@ -80,9 +80,14 @@ def parts_of(config: DictConfig, groups: Collection[str]) -> Parts:
 def with_loggers(tracking: Tracking, parts: Parts) -> Tracking:
     """A job has a W&B run only if W&B is among its loggers."""
     for logger in parts.loggers:
-        if getattr(logger, "func", None) is WandbLogger:
+        if _is_wandb(logger):
             return replace(tracking, log_model=bool(getattr(logger, "keywords", {}).get("log_model")))
     return replace(tracking, mode="disabled")
+
+
+def _is_wandb(factory: Factory) -> bool:
+    target = getattr(factory, "func", None)
+    return isinstance(target, type) and issubclass(target, WandbLogger)
 
 
 def _given(settings: dict[str, Any]) -> dict[str, Any]:
@@ -118,7 +123,7 @@ def _factory(name: str, settings: Any) -> Factory:
         raise RespellError(f"{name} names nothing to build; use {remedy}")
     factory = _instantiate(name, settings | {"_partial_": True})
     parameters = inspect.signature(factory.func).parameters
-    if factory.func is WandbLogger:  # it joins the run that `tracking` has opened
+    if _is_wandb(factory):  # it joins the run that `tracking` has opened
         _require_known(name, factory.keywords, ["log_model", "prefix", "checkpoint_name"])
     elif all(each.kind != each.VAR_KEYWORD for each in parameters.values()):
         _require_known(name, factory.keywords, list(parameters))

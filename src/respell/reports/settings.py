@@ -123,9 +123,16 @@ def _is_drawn(values: pd.Series) -> bool:
 
 def _config(run: Run) -> dict[str, str | float]:
     inside = f"{run.settings.get('out')}/"
+    settings = dict(run.settings)
+    if (
+        "optimizer._target_" in settings
+    ):  # an empty group has no key, and would pass for one that older runs lack
+        settings.setdefault("scheduler._target_", "none")
+        chosen = {key.split(".")[1] for key in settings if key.startswith("callbacks.")}
+        settings["callbacks"] = "+".join(sorted(chosen)) or "none"
     return {
         "model" if key == "model_config" else key: plain(value)
-        for key, value in run.settings.items()
+        for key, value in settings.items()
         if not (_BOOKKEEPING.match(key) or f"{value}/".startswith(inside))
     }
 

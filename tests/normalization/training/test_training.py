@@ -153,6 +153,12 @@ def test_fine_tuning_learns_new_characters_and_keeps_the_rest(train, toy_pairs, 
     assert respell.load(tmp_path / "tuned").normalize(["the ſea and the phan"]) == ["the šea and the fan"]
 
 
+def test_fine_tuning_never_ends_worse_than_its_parent(train, toy_model, tmp_path):
+    ruinous = "model.schedule.learning_rate=9 trainer.max_epochs=1 trainer.num_sanity_val_steps=0 model.rerank=false"
+    train(tmp_path / "run", f"init={toy_model}", *ruinous.split())
+    assert respell.load(tmp_path / "run").normalize(["the svn and the phan"]) == ["the sun and the fan"]
+
+
 def test_the_demo_shows_before_and_after(tmp_path, capsys):
     main(["train", "experiment=demo", f"out={tmp_path}"])
     test = json.loads((tmp_path / "metrics.json").read_text())["test"]

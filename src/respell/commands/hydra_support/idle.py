@@ -110,7 +110,9 @@ def _of_fine_tuning(job: DictConfig) -> Iterator[Idle]:
     except (OSError, RespellError, KeyError, TypeError, ValueError):
         return  # the job says what is wrong with the folder
     why = "init= brings its own network"
-    for key in job.model.network:
+    # The ready search serves any job, and its trials differ in their other settings.
+    searched = {"dropout"} if job.hydra.runtime.choices.get("hparams_search") == "optuna" else set()
+    for key in job.model.network.keys() - searched:
         kept = network.get(key)
         yield Idle(
             f"model.network.{key}",
