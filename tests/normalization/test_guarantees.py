@@ -193,7 +193,7 @@ def rewrite_config(folder, **changes):
         (lambda folder: (folder / "weights.safetensors").write_bytes(b"x"), "wrong checksum"),
         (lambda folder: (folder / "reranker.safetensors").unlink(), "missing from the model"),
         (lambda folder: rewrite_config(folder, format=99), "upgrade"),
-        (lambda folder: rewrite_config(folder, model="os.path"), "no model named"),
+        (lambda folder: rewrite_config(folder, model="os.path"), "would import and run"),
         (lambda folder: rewrite_config(folder, settings={}), "damaged"),
     ],
 )

@@ -168,6 +168,8 @@ def _looks_like_header(first: Sequence[str], rows: Sequence[Sequence[str]]) -> b
         return False
     if size <= NAME_WORDS and _named(first[:2], TARGET) == [0]:
         return True
+    if (size > 1 and _reads_as_pair(first, one, other)) or _recurs(one, other, rows):
+        return False
     own = _unshared(one, other)
     if size > NAME_WORDS and all(len(row[0].split()) < NAME_WORDS for row in rows):  # a phrase above tokens
         return Levenshtein.normalized_similarity(*own) < 0.5 and max(map(len, own)) > 2
@@ -181,6 +183,20 @@ def _looks_like_header(first: Sequence[str], rows: Sequence[Sequence[str]]) -> b
     sentences = 2 * sum(len(row[0]) > 12 for row in rows) > len(rows)
     known = _named(first[:2], SOURCE) == [0] or _named(first[:2], TARGET)
     return bool(known) or ((sentences or max(map(len, own)) > 2) and _likeness(rows, 0, 1) >= 2 / 3)
+
+
+def _reads_as_pair(cells: Sequence[str], one: Sequence[str], other: Sequence[str]) -> bool:
+    """Names of columns do not end as sentences do, nor respell one another in two places."""
+    respelled = sum(a != b and _alike(a, b) for a, b in zip(one, other, strict=False))
+    ends = all(cell.rstrip()[-1] in ".,;!" for cell in cells[:2])
+    return len(one) == len(other) and (respelled >= 2 or (ends and len(one) > 2))
+
+
+def _recurs(one: Sequence[str], other: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the rows below make each of these changes too."""
+    changes = {(a, b) for a, b in zip(one, other, strict=False) if a != b}
+    below = {pair for row in rows for pair in zip(_words(row[0]), _words(row[1]), strict=False)}
+    return len(one) == len(other) and changes <= below
 
 
 def _worded_differently(one: Sequence[str], other: Sequence[str], original: str) -> bool:

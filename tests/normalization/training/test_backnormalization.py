@@ -94,7 +94,9 @@ def test_held_out_lines_do_not_come_back_through_synthetic_pairs(
 ):
     modules = []
     monkeypatch.setattr(PairsDataModule, "setup", lambda self, stage: modules.append(self))
-    (tmp_path / "synthetic.tsv").write_text(f"x\t{HELD_OUT}\nthe svn rvn\tthe sun run\n")
+    (tmp_path / "synthetic.tsv").write_text(
+        f"the ladie and the salt sea\t{HELD_OUT}\nthe svn rvn\tthe sun run\n"
+    )
     train(tmp_path / "run", *data[:2], f"data.synthetic={tmp_path}/synthetic.tsv", "trainer.max_epochs=1")
     assert [pair.target for pair in modules[0].read_pass(0)] == ["the sun run"]
 

@@ -78,7 +78,7 @@ def convert():
 def normalize(monkeypatch, tmp_path, capsysbinary):
     """Run the command in an empty folder, with the dictionary as its model, and return what it prints."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(respell, "load", lambda path, rules, device: Dictionary(rules=rules))
+    monkeypatch.setattr(respell, "load", lambda path, rules, *_: Dictionary(rules=rules))
 
     def run(*arguments, stdin=b""):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
