@@ -6,6 +6,7 @@ The runs are `respell train data=ligurian`, and the same with `model=transformer
 """
 
 import argparse
+import gc
 import multiprocessing
 import random
 import resource
@@ -103,6 +104,7 @@ def measure(contender: str, runs: dict[str, str], threads: int) -> tuple[float, 
                 normalizer.model.settings.beam_margin = float("inf")
             run = lambda some: normalizer.normalize([pair.source for pair in some])  # noqa: E731
         run(pairs[:30])
+        gc.freeze()  # as `respell normalize` does
         seconds = timed(lambda: run(pairs))
     return sum(len(pair.source) for pair in pairs) / seconds, resource.getrusage(
         resource.RUSAGE_SELF

@@ -3,8 +3,8 @@
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +36,7 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
+@lru_cache(maxsize=100_000)
 def _is_telling(token: str) -> bool:
     """Numbers, initials and Roman numerals are the same in every language."""
     if token.isalpha() and token.islower():
@@ -113,18 +114,16 @@ class Language(NamedTuple):
 
     def is_foreign(self, text: str, evidence: float) -> bool:
         """Add the identifier's opinion, where that can matter."""
-        if evidence + MOST_FROM_LEAD <= THRESHOLD:
-            return False
         tokens = list(filter(_is_telling, text.split()))
-        count = len(tokens)
-        if count < FEWEST_WORDS:
+        further = len(tokens) - ENOUGH_WORDS
+        needed = THRESHOLD + max(-PER_MISSING_WORD * further, PER_FURTHER_WORD * further)
+        if len(tokens) < FEWEST_WORDS or evidence + MOST_FROM_LEAD <= needed:
             return False
         if self.code:
             evidence += min(
                 rival_lead(words_of(" ".join(tokens)), self.code) - self.neutral_lead, MOST_FROM_LEAD
             )
-        further = count - ENOUGH_WORDS
-        return evidence > THRESHOLD + max(-PER_MISSING_WORD * further, PER_FURTHER_WORD * further)
+        return evidence > needed
 
 
 def is_among(code: str, sample: str, is_main: bool, languages: Sequence[Language]) -> bool:
@@ -183,6 +182,12 @@ def _blanked(line: str, spans: Spans) -> str:
 def _detect(lines: Sequence[str], languages: Sequence[Language]) -> list[list[tuple[int, int]]]:
     if not languages:
         return [[] for _ in lines]
+    long = [len(line.split(maxsplit=FEWEST_WORDS)) >= FEWEST_WORDS for line in lines]
+    found = iter(_foreign_clauses(list(compress(lines, long)), languages))
+    return [next(found) if judged else [] for judged in long]
+
+
+def _foreign_clauses(lines: Sequence[str], languages: Sequence[Language]) -> list[list[tuple[int, int]]]:
     cuts = [[0, *(end.end() for end in _CLAUSE_END.finditer(line.rstrip())), len(line)] for line in lines]
     clauses = [line[start:end] for line, own in zip(lines, cuts, strict=True) for start, end in pairwise(own)]
     table = np.array([language.evidence(clauses) for language in languages])  # [languages, clauses]

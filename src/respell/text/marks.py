@@ -15,7 +15,7 @@ _ROMAN = "(?=[mdclxvij])m{0,4}(?:c[md]|d?c{0,4})(?:x[cl]|l?x{0,4})(?:i[xv]|v?i{0
 _IN_WORD = rf"[\p{{L}}\p{{M}}\ufffd&'{APOSTROPHES}]"
 ROMAN_NUMERAL = regex.compile(_ROMAN)
 INITIAL_OR_NUMERAL = regex.compile(
-    rf"(?<!{_IN_WORD}|\w-)(?:\p{{Lu}}\p{{Ll}}?\.(?!\.)|(?:{_ROMAN.upper()}|{_ROMAN})(?!{_IN_WORD}|-))"
+    rf"(?=[\p{{Lu}}mdclxvij])(?<!{_IN_WORD}|\w-)(?:\p{{Lu}}\p{{Ll}}?\.(?!\.)|(?:{_ROMAN.upper()}|{_ROMAN})(?!{_IN_WORD}|-))"
 )
 
 

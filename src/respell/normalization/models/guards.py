@@ -1,5 +1,6 @@
 """What a model may change: no more than its training data does. The checks hold for any network and reranker."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from respell.text.marks import ENDS_SENTENCE, INITIAL_OR_NUMERAL, MARK, kind_of,
 PLACEHOLDER = "\ufffd"
 """Stands, for the model, in place of a character that it does not know. Models are trained to copy it."""
 LONG_WORD = 24
+_LETTERS = re.compile(r"(?:[^\W\d_]| )+")
 WordPairs = Mapping[tuple[str, str], int]
 """Source words with their targets, counted."""
 
@@ -95,13 +97,13 @@ class Guards:
             before, _, after = split_edges(source)
             letters = split_edges(candidate)[1].strip()
             candidate = letters and before + letters + after
-        if candidate and self.keeps_marks(source, candidate) and self._is_near(base(source), base(candidate)):
-            return candidate
-        return None
+            if not self.keeps_marks(source, candidate):
+                return None
+        return candidate if candidate and self._is_near(base(source), base(candidate)) else None
 
     def keeps_marks(self, source: str, candidate: str) -> bool:
         """Whether a candidate has a word's placeholders, digits and punctuation, and no others."""
-        if source.isalpha() and candidate.rstrip(" ").isalpha():
+        if PLACEHOLDER not in source and _LETTERS.sub("", source) == _LETTERS.sub("", candidate):
             return True
         free = self.loose + self.abbreviation_in(source)
         ours, theirs = Counter(MARK.findall(source)), Counter(MARK.findall(candidate))
