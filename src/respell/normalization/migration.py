@@ -4,6 +4,8 @@ from dataclasses import asdict, replace
 from itertools import product
 from typing import Any
 
+from safetensors.numpy import load
+
 from respell.normalization.models.guards import Guards
 from respell.normalization.reranking.reranker import SEEN, stored_words
 from respell.text.marks import ENDS_SENTENCE, ROMAN_NUMERAL
@@ -14,7 +16,7 @@ def from_format_2(config: dict[str, Any], reranker: bytes | None) -> dict[str, A
     profile, weights = dict(config["profile"]), config["reranker"]
     guards = Guards(loose=ENDS_SENTENCE.sub("", profile.pop("loose")), symbols=profile.pop("symbols"))
     if reranker:
-        guards = guards.widened(_word_pairs(stored_words(reranker)[SEEN]), set())
+        guards = guards.widened(_word_pairs(stored_words(load(reranker))[SEEN]), set())
         weights = weights | {"same_skeleton": weights["akin"]}
     else:
         guards = replace(guards, added="…", homographs=_possible_homographs())

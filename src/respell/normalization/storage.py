@@ -71,14 +71,15 @@ def load_model(
             config["format"] <= FORMAT,
             f"{folder}: the model has format {config['format']}, and this respell reads up to {FORMAT}; upgrade it",
         )
+        stored = content(RERANKER) if config["reranker"] else None
         if config["format"] == 2:
-            config = from_format_2(config, content(RERANKER) if config["reranker"] else None)
+            config = from_format_2(config, stored)
         kind = _class_of(folder, str(config["model"]), trust_code)
         profile = Profile(**config["profile"] | {"guards": Guards(**config["profile"]["guards"])})
         with torch.random.fork_rng(devices=[]):  # a new network draws its first weights
             model = kind(kind.Settings(**config["settings"]), profile, config["vocabulary"])
         model.load_state_dict(load(content(WEIGHTS)))
-        reranker = Reranker.from_bytes(content(RERANKER), config["reranker"]) if config["reranker"] else None
+        reranker = None if stored is None else Reranker.from_bytes(stored, config["reranker"])
         weights = numpy.load(content(LANGUAGES)) if config["languages"] else {}
         languages = [
             Language(weights[str(number)], **each) for number, each in enumerate(config["languages"])

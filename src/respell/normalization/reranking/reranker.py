@@ -182,7 +182,7 @@ class Reranker:
     @classmethod
     def from_bytes(cls, content: bytes, weights: dict[str, float]) -> "Reranker":
         arrays = load(content)
-        words = stored_words(content)
+        words = stored_words(arrays)
 
         def ngrams(name: str) -> NgramModel:
             return NgramModel(
@@ -196,9 +196,9 @@ class Reranker:
         return reranker
 
 
-def stored_words(content: bytes) -> dict[str, Any]:
-    """The words of each lexicon and of the seen-word table, from a reranker's file."""
-    return json.loads(load(content)["words"].tobytes())
+def stored_words(arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    """The words of each lexicon and of the seen-word table, from the arrays of a reranker's file."""
+    return json.loads(arrays["words"].tobytes())
 
 
 def checksums(pairs: Sequence[Pair]) -> list[int]:

@@ -27,9 +27,6 @@ def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
     parent = start.reranker if start else None
     held_out = splits.valid if splits.valid_is_held_out else []
     mono = Lexicon.learn(splits.mono) if splits.mono else None
-    text = mono or (
-        _inherited(parent, splits.test if held_out else splits.valid + splits.test) if parent else None
-    )
     # A parent that knows the answers would spoil the tuning and the scores.
     spoils = parent is not None and parent.has_learned(splits.valid)
     unspoiled = mono
@@ -39,6 +36,8 @@ def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
     final = tuned = Reranker.learn(train, unspoiled, None if spoils else parent)
     weights, *crossed = _weights(tuned, model, splits.valid, fine_tuned=start is not None)
     if held_out or spoils:
+        unseen = splits.test if held_out else splits.valid + splits.test
+        text = mono or (_inherited(parent, unseen) if parent else None)
         final = Reranker.learn(train + _folded(model, _masked(model, held_out)), text, parent)
     final.weights = weights
     # Single tokens come again in any text, so meeting them proves nothing.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import regex
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from scipy import sparse
 
 from respell.errors import require
+from respell.text.languages import identifier, ranked_languages
 from respell.variants.progress import progress
 
 _SENTENCE_END = regex.compile(r"(?<=[.!?;:])\s+")
@@ -35,14 +35,13 @@ def find_foreign(texts: Sequence[str], unwanted: Sequence[str]) -> list[str | No
     The library knows modern spelling only, and short passages give it little to go on. So the passages
     that it is sure of teach a model of this corpus's own words, and the two decide together.
     """
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    unknown = set(unwanted) - set(identifier.labels)
+    unknown = set(unwanted) - set(identifier().labels)
     require(not unknown, f"unknown language {', '.join(sorted(unknown))}; use codes such as nl, fr and la")
     tokens = [_WORD.findall(text.casefold()) for text in texts]
     leads, guesses = np.zeros(len(texts)), [unwanted[0]] * len(texts)
     for at, words in enumerate(progress(tokens, "languages")):
         if words:
-            ranked = identifier.rank(f" {' '.join(words)} ")
+            ranked = ranked_languages(words)
             guesses[at], score = next(entry for entry in ranked if entry[0] in unwanted)
             leads[at] = score - next(entry[1] for entry in ranked if entry[0] not in unwanted)
     foreign = _with_own_words(tokens, leads) > 0
