@@ -29,7 +29,7 @@ LANGUAGES = "languages.safetensors"
 def save_model(normalizer: Normalizer, folder: Path) -> None:
     """Write the folder. The config comes last and holds the other files' checksums."""
     model, reranker = normalizer.model, normalizer.reranker
-    files = {WEIGHTS: save({name: tensor.half().cpu() for name, tensor in model.state_dict().items()})}
+    files = {WEIGHTS: save(model.stored_state())}
     if reranker:
         files[RERANKER] = reranker.to_bytes()
     if normalizer.languages:

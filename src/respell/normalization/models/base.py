@@ -71,6 +71,8 @@ class ModelSettings:
 
 class Model(nn.Module, ABC):
     Settings: ClassVar[type[ModelSettings]]
+    stored_dtype: ClassVar[torch.dtype] = torch.float16
+    """The precision of floating-point weights in the model folder. Other tensors are stored as they are."""
 
     def __init__(self, settings: Any, profile: Profile, vocabulary: dict[str, Any]) -> None:
         super().__init__()
@@ -112,6 +114,13 @@ class Model(nn.Module, ABC):
     @abstractmethod
     def decode_batch(self, segments: list[str], source: Tensor, request: Request) -> list[SegmentCandidates]:
         """Decode segments, given as [batch, length] ids too. No row's result may depend on another row."""
+
+    def stored_state(self) -> dict[str, Tensor]:
+        """The state as the model folder holds it, which `load_state_dict` takes back."""
+        return {
+            name: tensor.to("cpu", self.stored_dtype if tensor.is_floating_point() else tensor.dtype)
+            for name, tensor in self.state_dict().items()
+        }
 
     def inherit(self, parent: "Model") -> None:
         """Take the weights of a model with a smaller vocabulary. Outputs that it lacked start out unlikely."""
