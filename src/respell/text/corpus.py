@@ -50,7 +50,7 @@ def read_document(
         yield from (line for row in rows for line in row.cells[0].splitlines())
         return
     if path.suffix.lower() == ".docx":
-        yield from docx_lines(path)
+        yield from docx_lines(path, path)
         return
     with path.open("rb") as stream:
         source = Source(stream, str(path), encoding)

@@ -56,9 +56,16 @@ def read_grid(
     """The one sheet of a workbook that can hold the table, or what `parse` makes of a text file."""
     if not is_workbook(path):
         return parse(read_text(path, encoding), path, has_header)
-    sheets = [sheet for sheet in read_sheets(path) if any(map(filled, sheet))]
-    chosen = [sheet for sheet in sheets if has_header(sheet)] or sheets or [[]]
-    require(len(chosen) == 1, f"{path}: {len(chosen)} sheets could hold the table; keep one, or hide others")
+    return choose_grid(
+        path, read_sheets(path), has_header, "sheets could hold the table; keep one, or hide others"
+    )
+
+
+def choose_grid(path: Path, grids: Sequence[list[list[str]]], has_header: HeaderTest, doubt: str) -> Grid:
+    """The only one among a file's sheets or tables that has the header or, if none does, any cells."""
+    grids = [grid for grid in grids if any(map(filled, grid))]
+    chosen = [grid for grid in grids if has_header(grid)] or grids or [[]]
+    require(len(chosen) == 1, f"{path}: {len(chosen)} {doubt}")
     return Grid(path, range(1, len(chosen[0]) + 1), chosen[0], workbook=True)
 
 

@@ -1,6 +1,6 @@
 """Pairs of an original and its normalization, and the files that hold them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -8,13 +8,15 @@ from typing import NamedTuple
 from respell.errors import RespellError, require
 from respell.text.delimited import Dialect
 from respell.text.documents.conllu import read_conllu_pairs
+from respell.text.documents.docx import docx_tables
 from respell.text.documents.formats import EXTENSIONS
 from respell.text.documents.xml.regularized import read_regularized
 from respell.text.files import read_lines, require_text, write_text
 from respell.text.folding import plain, tidy
-from respell.text.grids import Grid, HeaderTest, parse_grid, read_grid
+from respell.text.grids import Grid, HeaderTest, choose_grid, parse_grid, read_grid
 from respell.text.pair_columns import Sides, find_pair_header, select_pairs
 from respell.text.records import JSON_START, parse_records
+from respell.text.tables import Row
 
 MAX_SIDE = 100_000
 """Characters in one side of a pair: a long chapter."""
@@ -34,16 +36,38 @@ class Pair(NamedTuple):
         return plain(tidy(self.source))
 
 
-def read_pairs(path: Path, encoding: str = "utf-8", sides: Sides | None = None) -> list[Pair]:
-    """Read `source, target[, tag]` from a table or JSON Lines, or the normalizations in TEI or CoNLL-U."""
+def read_pairs(
+    path: Path,
+    encoding: str = "utf-8",
+    sides: Sides | None = None,
+    select: Callable[[Grid], list[Row]] | None = None,
+) -> list[Pair]:
+    """Read `source, target[, tag]` from a table or JSON Lines, or the normalizations in TEI or CoNLL-U.
+
+    `select` takes those three from a table's cells, in place of the columns that `sides` finds.
+    """
     format = EXTENSIONS.get(path.suffix.lower())
     if format in ("xml", "conllu"):
         declared = None if encoding == "utf-8" else encoding
         passages = read_regularized(path, declared) if format == "xml" else read_conllu_pairs(path, encoding)
         return _limited([Pair(source, target, "", line) for line, source, target in passages], path)
     sides = sides or Sides()
-    grid = read_grid(path, encoding, partial(_has_header, sides), _parse)
-    return _limited([Pair(s, t, tag, line) for line, (s, t, tag) in select_pairs(grid, sides)], path)
+    grid = _read_grid(path, encoding, partial(_has_header, sides))
+    rows = select(grid) if select else select_pairs(grid, sides)
+    return _limited([Pair(s, t, tag, line) for line, (s, t, tag) in rows], path)
+
+
+def _read_grid(path: Path, encoding: str, has_header: HeaderTest) -> Grid:
+    if path.suffix.lower() != ".docx":
+        return read_grid(path, encoding, has_header, _parse)
+    tables = docx_tables(path)
+    require(
+        tables,
+        f"{path}: holds no table of two or more columns; put the pairs in one or, for two editions, "
+        "make pairs with `respell align OLD NEW -o pairs.tsv`",
+    )
+    doubt = "tables of different widths could hold the pairs; head their columns source and target"
+    return choose_grid(path, tables, has_header, doubt)
 
 
 def _has_header(sides: Sides, rows: list[list[str]]) -> bool:
