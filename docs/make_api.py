@@ -12,7 +12,7 @@ INTRODUCTION = """# API reference
 `make docs` writes this page from the docstrings. [python.md](python.md) has examples.
 What is not listed here is internal."""
 IMPORTS = {
-    "Normalizing": ["load", "RespellError", "text.rules.Rules"],
+    "Normalizing": ["load", "RespellError", "text.rules.Rules", "text.rules_alone.RulesAlone"],
     "Documents and tables": [
         "text.documents.rewrite.normalize_documents",
         "text.documents.parts.Options",

@@ -17,9 +17,13 @@ from respell.text.documents.parts import SKIPPED, Options
 from respell.text.documents.planning import check_in_place, check_targets, gather
 from respell.text.documents.rewrite import Job, normalize_documents
 from respell.text.files import decoding
-from respell.text.rules import Rules, read_keep_list, read_replacements
+from respell.text.rule_lists import read_keep_list, read_replacements
+from respell.text.rules import Rules
+from respell.text.rules_alone import RulesAlone
 
 STREAM = Path("-")
+NO_MODEL = Path("none")
+TABLES = (".xlsx", ".csv", ".tsv", ".txt")
 
 
 def _path(text: str) -> Path:
@@ -53,6 +57,12 @@ def parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="write words' spans, confidence and alternatives as JSON Lines; - prints them, not the text",
     )
+    add(
+        "--summary",
+        type=_path,
+        metavar="FILE",
+        help="write the changes as xlsx, CSV or TSV, to edit and give back as --replace or --keep",
+    )
 
     add = main.add_argument_group("formats").add_argument
     add("--format", type=str.lower, choices=READERS, help="default: by extension, else text")
@@ -65,7 +75,9 @@ def parser() -> argparse.ArgumentParser:
     add("--skip", **names, help="XML: elements to leave alone, beside teiHeader, note, foreign and the like")
     add("--include", **names, help="XML: elements to normalize that are left alone by default")
 
-    add = main.add_argument_group("rules that outrank the model").add_argument
+    add = main.add_argument_group(
+        "rules that outrank the model, or stand alone with --model none"
+    ).add_argument
     files: dict[str, Any] = {"type": _path, "action": "append", "default": [], "metavar": "FILE"}
     add("--keep", **files, help="words or phrases to keep, one a line")
     add("--replace", **files, help="a table of words and what they must become")
@@ -84,11 +96,12 @@ def parser() -> argparse.ArgumentParser:
     return main
 
 
-def _rules(arguments: argparse.Namespace) -> Rules:
+def _rules(arguments: argparse.Namespace, with_model: bool) -> Rules:
     encoding = arguments.rules_encoding
+    tables = (read_replacements(path, encoding, with_model) for path in arguments.replace)
     return Rules(
         keep=[word for path in arguments.keep for word in read_keep_list(path, encoding)],
-        replace={s: t for path in arguments.replace for s, t in read_replacements(path, encoding).items()},
+        replace={source: target for table in tables for source, target in table.items()},
         patterns=arguments.protect,
         addresses=not arguments.no_addresses,
         threshold=arguments.min_confidence,
@@ -132,7 +145,7 @@ def _jobs(arguments: argparse.Namespace, options: Options, stdout: Path | IO[byt
         sources: Sequence[Path | IO[bytes]] = list(names) or [sys.stdin.buffer]
         jobs = [Job(source, output or stdout) for source in sources]
     targets = [job.target for job in jobs if job.target is not stdout and not arguments.in_place]
-    targets += [arguments.alignment] * (arguments.alignment not in (None, STREAM))
+    targets += [path for path in (arguments.alignment, arguments.summary) if path != STREAM]
     read = [*names, *arguments.keep, *arguments.replace]
     check_targets([target for target in targets if isinstance(target, Path)], read, arguments.force)
     with suppress(io.UnsupportedOperation):
@@ -163,16 +176,26 @@ def _progress(jobs: Sequence[Job], quiet: bool) -> Iterator[Callable[[int], obje
 
 def main(argv: Sequence[str]) -> None:
     arguments = parser().parse_intermixed_args(argv)
-    options, rules = _options(arguments), _rules(arguments)
+    with_model = arguments.model != NO_MODEL or NO_MODEL.is_dir()
+    options, rules = _options(arguments), _rules(arguments, with_model)
+    summary = arguments.summary
+    require(
+        not summary or summary.suffix.lower() in TABLES,
+        f"{summary}: --summary must end in {', '.join(TABLES)}",
+    )
     printed = arguments.alignment == STREAM
     jobs = _jobs(arguments, options, Path(os.devnull) if printed else sys.stdout.buffer)
     if arguments.model is None and sys.stderr.isatty() and not arguments.quiet:
         _note("using the bundled Ligurian model; --model DIR names another")
-    normalizer = respell.load(arguments.model, rules, arguments.device, arguments.trust_code)
+    normalizer = (
+        respell.load(arguments.model, rules, arguments.device, arguments.trust_code)
+        if with_model
+        else RulesAlone(rules)
+    )
     gc.freeze()  # or the many candidates set off searches of all torch's objects
     with _progress(jobs, arguments.quiet) as advance:
         normalize_documents(
-            normalizer, jobs, options, sys.stdout.buffer if printed else arguments.alignment, advance
+            normalizer, jobs, options, sys.stdout.buffer if printed else arguments.alignment, advance, summary
         )
     if (count := normalizer.foreign_words) and not arguments.quiet:
         _note(

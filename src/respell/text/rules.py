@@ -1,21 +1,15 @@
 """The editor's decisions, which outrank any model."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 import regex
 
 from respell.errors import RespellError, require
 from respell.text.analysis import Alternative, Analysis, Word
-from respell.text.delimited import NUMBER
 from respell.text.folding import APOSTROPHES, nfc
-from respell.text.grids import filled, parse_counted, read_grid
-from respell.text.options import RULE_FLAGS, options_as
-from respell.text.pairs import read_pairs
 from respell.text.spans import Span, impose, rebuild, texts
-from respell.text.tables import WORD_LIST, find_header, select
 
 _ADDRESS = re.compile(
     r"""(?:
@@ -53,6 +47,38 @@ def _loose(text: str) -> str:
 
 def _capital(text: str) -> str:
     return text[:1].title() + text[1:]
+
+
+CASES: tuple[Callable[[str], str], ...] = (str.upper, _capital, str)
+"""The ways of writing an entry that it covers."""
+
+
+class _Finder:
+    """Finds whole words and phrases in a line."""
+
+    def __init__(self, entries: Iterable[str]) -> None:
+        self.entry_of = {_loose(entry): entry for entry in entries}
+        self._lengths: dict[str, set[int]] = {}  # by first token, the numbers of tokens in entries
+        self._ends: set[tuple[str, int, str]] = set()
+        for entry in self.entry_of:
+            tokens = _TOKEN.findall(entry)
+            self._lengths.setdefault(tokens[0], set()).add(len(tokens))
+            self._ends.add((tokens[0], len(tokens), tokens[-1]))
+
+    def may_match(self, line: str) -> bool:
+        return bool(self._ends) and not self._lengths.keys().isdisjoint(_TOKEN.findall(_loose(line)))
+
+    def matches(self, line: str) -> Iterator[tuple[int, int]]:
+        """All, in order, and the longest first of those that start together."""
+        tokens = list(_TOKEN.finditer(_APOSTROPHE.sub("'", line))) if self._ends else []
+        keys = [_loose(token[0]) for token in tokens]
+        for index, token in enumerate(tokens):
+            for length in sorted(self._lengths.get(keys[index], ()), reverse=True):
+                at = index + length - 1
+                if at < len(keys) and (keys[index], length, keys[at]) in self._ends:
+                    start, end = token.start(), tokens[at].end()
+                    if _loose(line[start:end]) in self.entry_of:
+                        yield start, end
 
 
 class Rules:
@@ -94,15 +120,9 @@ class Rules:
             listed[source] = target
         listed.pop("", None)
         self._listed: dict[str, str | None] = {}
-        for case in (str.upper, _capital, str):
+        for case in CASES:
             self._listed |= {case(source): target and case(target) for source, target in listed.items()}
-        self._entry_of = {_loose(entry): entry for entry in self._listed}
-        self._lengths: dict[str, set[int]] = {}  # by first token, the numbers of tokens in entries
-        self._ends: set[tuple[str, int, str]] = set()
-        for entry in self._entry_of:
-            tokens = _TOKEN.findall(entry)
-            self._lengths.setdefault(tokens[0], set()).add(len(tokens))
-            self._ends.add((tokens[0], len(tokens), tokens[-1]))
+        self._finder = _Finder(self._listed)
 
     def affects(self, line: str) -> bool:
         """False if `apply` would leave any analysis of the line as it is."""
@@ -110,7 +130,7 @@ class Rules:
             return True
         if self.addresses and _ADDRESS_SIGN.search(line) and _ADDRESS.search(line):
             return True
-        return bool(self._ends) and not self._lengths.keys().isdisjoint(_TOKEN.findall(_loose(line)))
+        return self._finder.may_match(line)
 
     def apply(self, analysis: Analysis) -> Analysis:
         """The analysis under these rules. A word that a rule decides has confidence 1."""
@@ -140,62 +160,22 @@ class Rules:
     def _entries(self, line: str, passed: list[Span]) -> Iterator[Span]:
         """The longest entry at each place, outside what passes through."""
         taken = {position for span in passed for position in range(span.start, span.end)}
-        tokens = list(_TOKEN.finditer(_APOSTROPHE.sub("'", line))) if self._ends else []
-        keys = [_loose(token[0]) for token in tokens]
         reached = 0
-        for index, token in enumerate(tokens):
-            start = token.start()
-            lengths = self._lengths.get(keys[index], ()) if start >= reached else ()
-            for length in sorted(lengths, reverse=True):
-                at = index + length - 1
-                if at >= len(keys) or (keys[index], length, keys[at]) not in self._ends:
-                    continue
-                last = tokens[at]
-                text = line[start : last.end()]
-                if _loose(text) in self._entry_of and taken.isdisjoint(range(start, last.end())):
-                    yield Span(start, last.end(), self._ruled(text))
-                    reached = last.end()
-                    break
+        for start, end in self._finder.matches(line):
+            if start >= reached and taken.isdisjoint(range(start, end)):
+                yield Span(start, end, self._ruled(line[start:end]))
+                reached = end
 
     def _ruled(self, text: str) -> str:
         """What listed text becomes. It keeps its kind of apostrophe, unless the entry is there to change that."""
-        entry = _key(text) if _key(text) in self._listed else self._entry_of[_loose(text)]
+        entry = _key(text) if _key(text) in self._listed else self._finder.entry_of[_loose(text)]
         target = self._listed[entry] or text
         listed, written = _APOSTROPHE.search(entry), _APOSTROPHE.search(text)
         return target.replace(listed[0], written[0]) if self._listed[entry] and listed and written else target
 
 
-def read_keep_list(path: Path, encoding: str = "utf-8") -> list[str]:
-    """Words or phrases, in rows or parted by commas. Of a table with frequencies or a header, its words."""
-    has_header = partial(find_header, columns=WORD_LIST, headerless=True)
-    with options_as(RULE_FLAGS):
-        grid = read_grid(path, encoding, has_header, parse_counted)
-    header = has_header(grid.rows)
-    if header and filled(grid.rows[header.row]) > 1:
-        table = select(grid, WORD_LIST, header, "put one entry on each line")
-        if table.rows:
-            return [row.cells[0] for row in table.rows]
-    # A lone `word` may be a header or an entry, and keeping it does no harm.
-    return [entry for row in grid.rows for entry in _row_entries(row)]
-
-
-def _row_entries(row: list[str]) -> list[str]:
-    cells = [cell.strip() for cell in row if cell.strip()]
-    words = [cell for cell in cells if not NUMBER.fullmatch(cell)]
-    if 0 < len(words) < len(cells) <= len(WORD_LIST):  # a word, its frequency, perhaps its group
-        return words[:1]
-    parts = (part.strip() for cell in cells for part in re.split("[,;]", cell))
-    return list(filter(None, parts)) or cells
-
-
-def read_replacements(path: Path, encoding: str = "utf-8") -> dict[str, str]:
-    """A table of pairs, in which no source has two targets."""
-    with options_as(RULE_FLAGS):
-        pairs = read_pairs(path, encoding)
-    replacements: dict[str, str] = {}
-    for pair in pairs:
-        source, target = _key(pair.source), _key(pair.target)
-        require(source and target, f"{path}, line {pair.line}: a replacement needs both of its sides")
-        earlier = replacements.setdefault(source, target)
-        require(earlier == target, f"{path}, line {pair.line}: {source!r} is already replaced by {earlier!r}")
-    return replacements
+def count_occurrences(phrases: Collection[str], lines: Iterable[str]) -> dict[str, int]:
+    """How often each word or phrase would match as an entry of a list, if no longer entry came before it."""
+    finder = _Finder(phrases)
+    found = Counter(_loose(line[start:end]) for line in lines for start, end in finder.matches(line))
+    return {phrase: found[_loose(phrase)] for phrase in phrases}

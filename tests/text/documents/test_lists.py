@@ -9,7 +9,7 @@ from respell.errors import RespellError
 from respell.text.delimited import MAX_CELL
 from respell.text.monolingual import read_monolingual
 from respell.text.pairs import MAX_SIDE, read_pairs
-from respell.text.rules import read_keep_list
+from respell.text.rule_lists import read_keep_list
 from respell.text.tables import WORD_LIST, read_table
 
 

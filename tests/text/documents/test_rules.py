@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from respell.errors import RespellError
 from respell.text.analysis import Alternative
-from respell.text.rules import Rules, read_replacements
+from respell.text.rule_lists import read_replacements
+from respell.text.rules import Rules
 from respell.text.spans import distribute, texts
 
 LINES = st.lists(

@@ -21,6 +21,7 @@ from respell.text.documents.transaction import Transaction, finish_killed_runs
 from respell.text.documents.xml.html import read_html
 from respell.text.documents.xml.reading import read_xml
 from respell.text.spans import impose, texts
+from respell.text.summary import Summary
 
 BATCH = 190_000
 """Characters that go to the model at once."""
@@ -69,8 +70,14 @@ class _Rewriter:
     """Batches run across files, so that a folder of short pages is as fast as one long file."""
 
     def __init__(
-        self, analyzer: Analyzer, options: Options, alignment: Output | None, advance: Callable[[int], object]
+        self,
+        analyzer: Analyzer,
+        options: Options,
+        alignment: Output | None,
+        summary: Summary | None,
+        advance: Callable[[int], object],
     ) -> None:
+        self.summary = summary
         self.analyzer, self.options, self.alignment, self.advance = analyzer, options, alignment, advance
         self.open: deque[_Document] = deque()
         self.reading: _Document | None = None
@@ -142,6 +149,8 @@ class _Rewriter:
                     continue
                 analysis = next(analyses)
                 written.append(part.render(analysis))
+                if self.summary:
+                    self.summary.add(document.source.name, part.line, analysis)
                 if self.alignment:
                     record = {"file": document.source.name, "line": part.line, **alignment_of(analysis)}
                     records.append(json.dumps(record, ensure_ascii=False) + "\n")
@@ -159,7 +168,9 @@ class _Rewriter:
             own = [part for part in document.parts if isinstance(part, Part)]
             document.languages.judge(own, document.source.language)
             parts += [(part, document.languages.foreign(part)) for part in own]
-        detailed = [bool(part.by_word or foreign or self.alignment) for part, foreign in parts]
+        detailed = [
+            bool(part.by_word or foreign or self.alignment or self.summary) for part, foreign in parts
+        ]
         by_word = [part.text for part, _ in compress(parts, detailed)]
         foreign = [spans for _, spans in compress(parts, detailed)]
         whole = [part.text for (part, _), wanted in zip(parts, detailed, strict=True) if not wanted]
@@ -209,20 +220,23 @@ def normalize_documents(
     options: Options | None = None,
     alignment: Path | IO[bytes] | None = None,
     advance: Callable[[int], object] = int,
+    summary: Path | str | None = None,
 ) -> None:
     """Write each job's source, normalized, to its target; a file appears whole or not at all.
 
     `analyzer` is a `Normalizer`, and a job is a source and a target: paths, or binary streams. Unlike the
     command, this replaces a target that exists. Sources that are their own targets are replaced all together,
     or not at all. `alignment` gets one JSON object per line, paragraph, sentence or cell. `advance` is called
-    with the number of bytes done since its last call.
+    with the number of bytes done since its last call. `summary` gets a table of the changes, as xlsx, CSV or TSV.
     """
     work = [Job(*(Path(end) if isinstance(end, str) else end for end in ends)) for ends in jobs]
     if _finished_killed_run(check_in_place(filter(None, (job.replaced for job in work)))):
         return
-    rewriter = _Rewriter(analyzer, options or Options(), Output(alignment) if alignment else None, advance)
-    with Transaction(in_place=True) as transaction:
-        rewriter.run(work, transaction)
+    records = Output(alignment) if alignment else None
+    with Summary() if summary else nullcontext() as changes, Transaction(in_place=True) as transaction:
+        _Rewriter(analyzer, options or Options(), records, changes, advance).run(work, transaction)
+        if summary and changes:
+            changes.write(Path(summary))
 
 
 def _finished_killed_run(paths: Sequence[Path]) -> bool:

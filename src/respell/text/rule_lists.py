@@ -1,0 +1,93 @@
+"""Read keep-lists and replacements, among them a summary of changes that an editor gives back."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from respell.errors import require
+from respell.text.delimited import NUMBER
+from respell.text.folding import tidy
+from respell.text.grids import Grid, filled, parse_counted, read_grid
+from respell.text.options import RULE_FLAGS, options_as
+from respell.text.pair_columns import Sides, select_pairs
+from respell.text.pairs import read_pairs
+from respell.text.summary import HEADER
+from respell.text.tables import WORD_LIST, Column, Header, Row, find_header, select
+
+_SUMMARY = [Column(name, required=name == "source") for name in HEADER]
+
+
+def _summary_header(rows: Sequence[Sequence[str]]) -> Header | None:
+    """`source` with another of a summary's names. The editor may have deleted the other columns."""
+    header = find_header(rows, _SUMMARY)
+    return header if header and any(at is not None for at in header.positions[1:]) else None
+
+
+def _summary_rows(grid: Grid, header: Header) -> list[Row]:
+    return select(grid, _SUMMARY, header, "save the table again as xlsx").rows
+
+
+def read_keep_list(path: Path, encoding: str = "utf-8") -> list[str]:
+    """Words or phrases, in rows or parted by commas. Of a table with frequencies or a header, its words."""
+    list_header = partial(find_header, columns=WORD_LIST, headerless=True)
+    with options_as(RULE_FLAGS):
+        grid = read_grid(
+            path, encoding, lambda rows: list_header(rows) or _summary_header(rows), parse_counted
+        )
+    header = list_header(grid.rows)
+    if header and filled(grid.rows[header.row]) > 1:
+        table = select(grid, WORD_LIST, header, "put one entry on each line")
+        if table.rows:
+            return [row.cells[0] for row in table.rows]
+    header = _summary_header(grid.rows)
+    if header and (rows := _summary_rows(grid, header)):
+        return [row.cells[0] for row in rows]
+    # A lone `word` may be a header or an entry, and keeping it does no harm.
+    return [entry for row in grid.rows for entry in _row_entries(row)]
+
+
+def _row_entries(row: list[str]) -> list[str]:
+    cells = [cell.strip() for cell in row if cell.strip()]
+    words = [cell for cell in cells if not NUMBER.fullmatch(cell)]
+    if 0 < len(words) < len(cells) <= len(WORD_LIST):  # a word, its frequency, perhaps its group
+        return words[:1]
+    parts = (part.strip() for cell in cells for part in re.split("[,;]", cell))
+    return list(filter(None, parts)) or cells
+
+
+def read_replacements(path: Path, encoding: str = "utf-8", with_model: bool = True) -> dict[str, str]:
+    """A table of pairs, in which no source has two targets, or a summary of changes."""
+    with options_as(RULE_FLAGS):
+        pairs = read_pairs(path, encoding, select=partial(_replacements_in, with_model))
+    replacements: dict[str, str] = {}
+    for pair in pairs:
+        source, target = tidy(pair.source), tidy(pair.target)
+        require(source and target, f"{path}, line {pair.line}: a replacement needs both of its sides")
+        earlier = replacements.setdefault(source, target)
+        require(earlier == target, f"{path}, line {pair.line}: {source!r} is already replaced by {earlier!r}")
+    return replacements
+
+
+def _replacements_in(with_model: bool, grid: Grid) -> list[Row]:
+    header = _summary_header(grid.rows)
+    if not header or None in (header.positions[HEADER.index(name)] for name in ("target", "suggested")):
+        return select_pairs(grid, Sides())
+    return list(_decided(_summary_rows(grid, header), with_model))
+
+
+def _decided(rows: Sequence[Row], with_model: bool) -> Iterator[Row]:
+    """The rows that hold for a word wherever it stands: those that were edited, and those that held everywhere.
+
+    A change that depends on the sentence is left to the model. Without one, the commoner spelling is taken.
+    """
+    named = [(row.line, dict(zip(HEADER, row.cells, strict=True))) for row in rows]
+    edited = {cells["source"] for _, cells in named if cells["target"] != cells["suggested"]}
+    for line, cells in named:
+        source, target = cells["source"], cells["target"]
+        count, occurrences = (
+            int(re.sub(r"\D", "", cells[name])[:18] or 0) for name in ("count", "occurrences")
+        )
+        usual = count >= occurrences or (not with_model and 2 * count > occurrences)
+        if target != cells["suggested"] or (usual and source not in edited):
+            yield Row(line, (source, target or source, ""))
