@@ -33,7 +33,14 @@ RESULTS = {
     "Variants": ["variants.workspace.snapshot.Link", "variants.clustering.clusters.Cluster"],
 }
 """What users are given, and need not import or construct."""
-INTERNAL = {"Normalizer.reads", "Rules.affects", "Rules.apply", "Project.question_after", "Column.names"}
+INTERNAL = {
+    "Normalizer.reads",
+    "Rules.affects",
+    "Rules.apply",
+    "Project.question_after",
+    "Project.last_training",
+    "Column.names",
+}
 WIDTH = 100
 
 

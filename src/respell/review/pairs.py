@@ -7,7 +7,7 @@ from flask import Blueprint, request
 from respell.review.exporting import Exporter
 from respell.review.guard import field
 from respell.review.marks import mark, searchable
-from respell.review.retraining import Retrainer
+from respell.review.rounds import Rounds
 from respell.variants.labels.scheme import LABELS
 from respell.variants.project import Project
 from respell.variants.workspace.snapshot import Link
@@ -37,14 +37,14 @@ def _next(project: Project) -> Json | None:
     return next((_question(project, link) for link in project.questions()), None)
 
 
-def _progress(project: Project, retrainer: Retrainer) -> Json:
+def _progress(project: Project, rounds: Rounds) -> Json:
     # Read first, so that a round which is reported as over has its figures included.
-    state = {"retraining": retrainer.running, "error": retrainer.error}
-    rounds = [each._asdict() | {"helps": each.helps, "verdict": each.verdict()} for each in project.rounds()]
-    return state | project.progress()._asdict() | {"rounds": rounds, "round_size": project.round_size()}
+    state = {"retraining": rounds.retrainer.running, "error": rounds.error}
+    past = [each._asdict() | {"helps": each.helps, "verdict": each.verdict()} for each in project.rounds()]
+    return state | project.progress()._asdict() | {"rounds": past, "round_size": project.round_size()}
 
 
-def routes(project: Project, retrainer: Retrainer, exporter: Exporter) -> Blueprint:
+def routes(project: Project, rounds: Rounds, exporter: Exporter) -> Blueprint:
     api = Blueprint("pairs", __name__, url_prefix="/api")
 
     @api.get("/meanings")
@@ -53,12 +53,12 @@ def routes(project: Project, retrainer: Retrainer, exporter: Exporter) -> Bluepr
 
     @api.get("/next")
     def upcoming() -> Json:
-        return {"pair": _next(project), "progress": _progress(project, retrainer)}
+        return {"pair": _next(project), "progress": _progress(project, rounds)}
 
     @api.get("/pair")
     def pair() -> Json:
         link = project.pair(request.args["first"], request.args["second"])
-        return {"pair": _question(project, link), "progress": _progress(project, retrainer)}
+        return {"pair": _question(project, link), "progress": _progress(project, rounds)}
 
     @api.post("/answer")
     def answer() -> Json:
@@ -77,7 +77,7 @@ def routes(project: Project, retrainer: Retrainer, exporter: Exporter) -> Bluepr
     @api.post("/advance")
     def advance() -> Json:
         """Follows each answer, once the next pair is shown."""
-        retrainer.start_if_due()
+        rounds.start_if_due()
         return progress()
 
     @api.post("/undo")
@@ -104,11 +104,11 @@ def routes(project: Project, retrainer: Retrainer, exporter: Exporter) -> Bluepr
 
     @api.get("/progress")
     def progress() -> Json:
-        return _progress(project, retrainer)
+        return _progress(project, rounds)
 
     @api.post("/retrain")
     def retrain() -> Json:
-        retrainer.start()
+        rounds.start()
         return progress()
 
     return api

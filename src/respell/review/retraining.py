@@ -1,51 +1,42 @@
-"""Retraining in a process of its own, so that it never holds up an answer."""
+"""Retraining in a process of its own, so that it never holds up a decision."""
 
 import os
+import pickle
 import subprocess
 import sys
 import threading
-from pathlib import Path
+from collections.abc import Callable
 
 from respell.errors import RespellError
-from respell.variants.project import Project
 
 
 class Retrainer:
-    """Runs one round at a time. `error` says why the last one failed."""
+    """Runs one job at a time. `error` says why the last one failed."""
 
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self) -> None:
         self.error: str | None = None
         self._process: subprocess.Popen[bytes] | None = None
-        self._labels = 0
         self._lock = threading.Lock()
 
     @property
     def running(self) -> bool:
         return self._process is not None
 
-    def start_if_due(self) -> None:
-        """Start when a round's worth of labels is in or the queue is empty; after a failure, wait a round."""
-        progress, size = self.project.progress(), self.project.round_size()
-        if self.error and progress.labels < self._labels + size:
-            return
-        if progress.untrained >= (size if progress.queued else 1):
-            self.start()
-
-    def start(self) -> None:
+    def start(self, job: Callable[..., object], *arguments: object) -> None:
+        """Call a module's function in another process, unless one is under way. The arguments must pickle."""
         with self._lock:
             if self.running:
                 return
-            self.error, self._labels = None, self.project.progress().labels
+            self.error, call = None, pickle.dumps((job, arguments))
             # -P keeps the user's working folder off the import path.
-            command = [sys.executable, "-P", "-m", __name__, str(self.project.folder)]
+            command = [sys.executable, "-P", "-m", __name__]
             self._process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+                command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
             )
-            threading.Thread(target=self._watch, args=(self._process,), daemon=True).start()
+            threading.Thread(target=self._watch, args=(self._process, call), daemon=True).start()
 
-    def _watch(self, process: subprocess.Popen[bytes]) -> None:
-        said = process.communicate()[1].decode(errors="replace").strip().splitlines()
+    def _watch(self, process: subprocess.Popen[bytes], call: bytes) -> None:
+        said = process.communicate(call)[1].decode(errors="replace").strip().splitlines()
         if process.returncode:
             self.error = said[-1] if said and process.returncode > 0 else "the process was stopped"
         self._process = None
@@ -60,6 +51,7 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)
     try:
-        Project(Path(sys.argv[1])).retrain()
+        function, values = pickle.load(sys.stdin.buffer)
+        function(*values)
     except (RespellError, OSError) as failure:
         sys.exit(str(failure))

@@ -14,7 +14,7 @@ from respell.errors import RespellError, require
 from respell.review import clusters, pairs, proofreading
 from respell.review.exporting import Exporter
 from respell.review.guard import MAX_UPLOAD, protect
-from respell.review.retraining import Retrainer
+from respell.review.rounds import Rounds
 from respell.review.texts import TextStore
 from respell.runs.folder import RECORD, fingerprint
 from respell.variants import settings
@@ -63,10 +63,10 @@ def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
     with ExitStack() as stack:
         if (folder / settings.FILE).is_file():
             project = Project(folder)
-            retrainer, exporter = Retrainer(project), Exporter(project)
+            rounds, exporter = Rounds(project), Exporter(project)
             stack.callback(exporter.finish)
-            stack.callback(retrainer.stop)
-            app.register_blueprint(pairs.routes(project, retrainer, exporter))
+            stack.callback(rounds.retrainer.stop)
+            app.register_blueprint(pairs.routes(project, rounds, exporter))
             app.register_blueprint(clusters.routes(project, exporter))
             flows += ["pairs", "clusters"]
         if path := _texts_file(folder, bundled):

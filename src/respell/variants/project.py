@@ -16,7 +16,7 @@ from respell.variants.corpus.concordance import Context, read_contexts
 from respell.variants.labels.scheme import LABELS, WordPair, ordered
 from respell.variants.labels.store import LabelStore
 from respell.variants.settings import Settings
-from respell.variants.workspace.files import CONCORDANCE, SCORES
+from respell.variants.workspace.files import CONCORDANCE, LAST_ROUND, SCORES
 from respell.variants.workspace.pair_scores import PairScores
 from respell.variants.workspace.round_log import read_rounds
 from respell.variants.workspace.snapshot import Link, Snapshot
@@ -109,6 +109,10 @@ class Project:
         labels = len(view.constraints.pairs)
         untrained = max(0, labels - (rounds[-1].labels if rounds else 0))
         return Progress(len(view.scores.vocabulary), labels, len(view.queue), untrained)
+
+    def last_training(self) -> int:
+        """When a run last reached its end, in nanoseconds."""
+        return (self.folder / LAST_ROUND).stat().st_mtime_ns if (self.folder / LAST_ROUND).exists() else 0
 
     def round_size(self) -> int:
         """How many new labels make another round of training worth its time."""

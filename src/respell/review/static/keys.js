@@ -27,7 +27,9 @@ export const kbd = (key) => h("kbd", {}, SYMBOLS[key] ?? (key.length === 1 ? key
 const perform = (command) => (command.moves ? queue : attempt)(command.run);
 
 export function button(command, selector = "button", ...content) {
-  const attributes = { type: "button", "aria-keyshortcuts": command.key, onclick: () => perform(command) };
+  // The second click of a double click would decide on something that the user has not seen.
+  const onclick = (event) => (command.moves || event.detail < 2) && perform(command);
+  const attributes = { type: "button", "aria-keyshortcuts": command.key, onclick };
   return h(selector, attributes, command.key && kbd(command.key), content.length ? content : command.name);
 }
 
