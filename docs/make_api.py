@@ -13,6 +13,7 @@ INTRODUCTION = """# API reference
 What is not listed here is internal."""
 IMPORTS = {
     "Normalizing": ["load", "RespellError", "text.rules.Rules", "text.rules_alone.RulesAlone"],
+    "Training, scoring and clustering": ["train", "evaluate", "cluster"],
     "Documents and tables": [
         "text.documents.rewrite.normalize_documents",
         "text.documents.parts.Options",
@@ -41,15 +42,18 @@ INTERNAL = {
     "Project.last_training",
     "Column.names",
 }
+STARS = {griffe.ParameterKind.var_positional: "*", griffe.ParameterKind.var_keyword: "**"}
 WIDTH = 100
 
 
 def signature(name: str, function: griffe.Function, returns: bool = True) -> str:
     parameters: list[str] = []
     for each in function.parameters:
-        if each.kind is griffe.ParameterKind.keyword_only and "*" not in parameters:
+        if each.kind is griffe.ParameterKind.keyword_only and not any(p[0] == "*" for p in parameters):
             parameters.append("*")
-        if each.name != "self":
+        if each.kind in STARS:
+            parameters.append(f"{STARS[each.kind]}{each.name}: {each.annotation}")
+        elif each.name != "self":
             parameters.append(f"{each.name}: {each.annotation}" + f" = {each.default}" * bool(each.default))
     end = f" -> {function.returns}" * returns
     line = f"{name}({', '.join(parameters)}){end}"

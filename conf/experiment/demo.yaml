@@ -1,8 +1,8 @@
 # @package _global_
 # A model in about a minute, on model-written imitations of Early Modern English spelling.
 data:
-  train: ${sample:english-train.tsv}
-  test: ${sample:english-test.tsv}
+  train: ${respell.sample:english-train.tsv}
+  test: ${respell.sample:english-test.tsv}
 model:
   network:
     width: 64

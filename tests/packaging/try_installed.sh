@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 for model in tagger transformer transformer_small; do
-  "$respell" train "model=$model" 'data.train=${sample:english-test.tsv}' trainer.max_epochs=1 "out=$model"
+  "$respell" train "model=$model" 'data.train=${respell.sample:english-test.tsv}' trainer.max_epochs=1 "out=$model"
   echo "Wee haue liued here." | "$respell" normalize --model "$model" | grep .
 done
 echo "Ûnn-a" | "$respell" normalize | grep -x Unna

@@ -72,8 +72,8 @@ def summary(folder: Path, settings: Settings, metrics: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def cluster(config: DictConfig) -> float | None:
-    """Run one job. With an oracle, return the pair F1, for sweepers."""
+def run(config: DictConfig) -> tuple[Settings, dict[str, Any]]:
+    """One job, for the command and for `respell.cluster`. It has metrics if it ran the last step."""
     folder = Path(config.out)
     settings = settings_of(config, folder)
     require(isinstance(config.budget, int), f"budget must be a whole number, not {config.budget!r}")
@@ -98,7 +98,13 @@ def cluster(config: DictConfig) -> float | None:
         )
         metrics = Run(folder, settings, request, tracker).go()
         tracker.summarize(metrics)
-    print(summary(folder, settings, metrics))
+    return settings, metrics
+
+
+def cluster(config: DictConfig) -> float | None:
+    """Run one job. With an oracle, return the pair F1, for sweepers."""
+    settings, metrics = run(config)
+    print(summary(Path(config.out), settings, metrics))
     return metrics.get("pair_f1")
 
 

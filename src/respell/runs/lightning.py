@@ -54,7 +54,8 @@ def contained_training() -> Iterator[None]:
     """Lightning is quiet inside the block. Its log levels, torch's switches and the random state are put back."""
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
-        stack.enter_context(torch.random.fork_rng(devices=[]))
+        stack.enter_context(_own_random_state())
+        stack.callback(setattr, torch.backends.cudnn, "benchmark", torch.backends.cudnn.benchmark)
         for name in _LIBRARIES:
             warnings.filterwarnings("ignore", module=name)
         for name in _LIBRARIES + _ASKED_FOR:
@@ -68,6 +69,22 @@ def contained_training() -> Iterator[None]:
         # Deterministic mode would fill each new tensor, which is slow.
         stack.callback(_fill_new_tensors, deterministic.fill_uninitialized_memory)  # type: ignore[attr-defined]
         _fill_new_tensors(False)
+        try:
+            yield
+        except SystemExit as exit:
+            if isinstance(exit.__context__, KeyboardInterrupt):  # Lightning turns it into an exit
+                raise exit.__context__ from None
+            raise
+
+
+@contextmanager
+def _own_random_state() -> Iterator[None]:
+    """Reading a GPU's state would start CUDA. Until it has started, that state is the seed alone."""
+    started = torch.cuda.is_initialized()
+    with ExitStack() as stack:
+        if not started:
+            stack.callback(torch.cuda.manual_seed_all, torch.initial_seed())
+        stack.enter_context(torch.random.fork_rng(range(torch.cuda.device_count()) if started else []))
         yield
 
 

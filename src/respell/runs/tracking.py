@@ -2,6 +2,7 @@
 
 import json
 import os
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -152,7 +153,10 @@ def _wandb_run(
                 raise wandb.Error("no API key")
         run = wandb.init(
             dir=os.environ.get("WANDB_DIR") or folder,
-            id=settings.id,
+            id=settings.id or (uuid.uuid4().hex[:8] if wandb.run else None),
+            reinit="create_new"
+            if wandb.run
+            else "default",  # a run that the calling program has open stays its own
             project=settings.project,
             entity=settings.entity,
             group=settings.group,

@@ -1,5 +1,6 @@
 """Refuse the settings that would have no effect, before any job starts."""
 
+from contextlib import suppress
 from typing import Any
 
 from hydra.errors import HydraException
@@ -14,18 +15,22 @@ from respell.commands.hydra_support.strays import refuse_strays
 from respell.errors import RespellError
 
 
+def check(config: DictConfig, command: str) -> None:
+    request = Request(config)
+    # A job's config may be broken, or whole only inside the job, which will tell.
+    with suppress(HydraException, OmegaConfBaseException):
+        refuse_strays(request)
+        refuse_idle(request, command)
+
+
 class Checks(Callback):
     def __init__(self, command: str) -> None:
         self.command = command
 
     def on_run_start(self, config: DictConfig, **kwargs: Any) -> None:
-        request = Request(config)
         try:
-            refuse_strays(request)
-            refuse_idle(request, self.command)
+            check(config, self.command)
         except RespellError as error:
             raise Refusal(error) from None
-        except (HydraException, OmegaConfBaseException):
-            return  # a job's config is broken, or is whole only inside the job, which will tell
 
     on_multirun_start = on_run_start

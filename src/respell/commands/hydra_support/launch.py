@@ -12,14 +12,13 @@ import hydra
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from hydra.errors import HydraException
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
+from respell.commands.hydra_support.configs import CONF, own_hydra
 from respell.commands.hydra_support.launchers import ready_config
-from respell.commands.hydra_support.mistakes import Refusal, explain
+from respell.commands.hydra_support.mistakes import Refusal, explained
 from respell.commands.hydra_support.naming import job_name, swept_keys
 from respell.commands.hydra_support.overrides import is_multirun, quote_paths
 from respell.commands.hydra_support.parsing import command_line, config_dir, split_flags
@@ -27,12 +26,6 @@ from respell.errors import RespellError, require
 from respell.runs.tracking import Tracking
 
 T = TypeVar("T")
-
-_PACKAGE = Path(__file__).resolve().parents[2]
-# A wheel holds conf/ inside the package; a checkout holds it at the top.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
-
-OmegaConf.register_new_resolver("sample", lambda name: str(_PACKAGE / "samples" / name), replace=True)
 
 
 class SharedGroups(SearchPathPlugin):
@@ -73,7 +66,7 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
             raise Refusal(error) from None
 
     try:
-        with command_line([*overrides, *flags]):
+        with explained(primary, overrides, config_dir(flags)), command_line([*overrides, *flags]):
             hydra.main(config_path=str(primary.parent), config_name=primary.name, version_base="1.3")(task)()
     except Refusal as refusal:
         raise refusal.args[0] from None
@@ -81,12 +74,6 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
         raise RespellError(
             "a job's process died, often for lack of memory; run the sweep again with fewer jobs at once to resume it"
         ) from error
-    except (HydraException, OmegaConfBaseException) as error:
-        cause: BaseException | None = error
-        while cause := cause and (cause.__cause__ or cause.__context__):
-            if isinstance(cause, RespellError):
-                raise cause from None
-        raise RespellError(explain(error, primary, overrides, config_dir(flags))) from error
 
 
 def plain(config: DictConfig) -> dict[str, Any]:
@@ -101,7 +88,7 @@ def typed(schema: type[T], config: DictConfig) -> T:
 
 def from_conf(schema: type[T], key: str, *overrides: str) -> T:
     """The settings that `respell train` would have under a key, for programs that run no Hydra job."""
-    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+    with own_hydra(CONF):
         return typed(schema, OmegaConf.select(hydra.compose("train", list(overrides)), key))
 
 

@@ -2,17 +2,19 @@
 
 import os.path
 import re
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, cast
 
-from hydra import compose, initialize_config_dir
-from hydra.core.override_parser.types import Quote, QuotedString
+from hydra import compose
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
+from respell.commands.hydra_support.configs import own_hydra, search_path
+from respell.errors import RespellError
 from respell.runs.tracking import flatten
 
 OPEN_GROUPS = {"trainer", "logger", "callbacks", "optimizer", "scheduler"}
@@ -23,8 +25,20 @@ class Refusal(BaseException):
     """Carries a user's error past Hydra, which would print a line of its own before it, or only warn."""
 
 
-def explain(error: Exception, primary: Path, overrides: Sequence[str], config_dir: str | None) -> str:
-    """One line. `primary` is the command's config file, without `.yaml`."""
+@contextmanager
+def explained(primary: Path, overrides: Sequence[str], config_dir: str | None) -> Iterator[None]:
+    """Turn Hydra's errors into one line. `primary` is the command's config file, without `.yaml`."""
+    try:
+        yield
+    except (HydraException, OmegaConfBaseException) as error:
+        cause: BaseException | None = error
+        while cause := cause and (cause.__cause__ or cause.__context__):
+            if isinstance(cause, RespellError):
+                raise cause from None
+        raise RespellError(_explain(error, primary, overrides, config_dir)) from error
+
+
+def _explain(error: Exception, primary: Path, overrides: Sequence[str], config_dir: str | None) -> str:
     message = " ".join(str(error).split("Config search path")[0].split())
     # Hydra would suggest adding the key with `+`, after which nothing reads it.
     if unknown := re.match(r"Could not override '(?!hydra)([^']+)'", message):
@@ -74,9 +88,9 @@ def _settings(primary: Path, overrides: Sequence[str], config_dir: str | None) -
         for each in overrides
         if any(os.path.isfile(f"{folder}/{each.replace('=', '/')}.yaml") for folder in folders)  # noqa: PTH113
     ]
-    added = [QuotedString(f"file://{folder}", Quote.single).with_quotes() for folder in folders[1:]]
-    with initialize_config_dir(str(primary.parent), version_base="1.3"):
-        config = compose(primary.name)
+    search = search_path(config_dir)
+    with own_hydra(primary.parent):
+        config = compose(primary.name, [search])
         with suppress(HydraException):  # the mistake may be among them
-            config = compose(primary.name, [*chosen, f"hydra.searchpath=[{','.join(added)}]"])
+            config = compose(primary.name, [*chosen, search])
     return settings_in(config)

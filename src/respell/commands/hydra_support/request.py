@@ -60,6 +60,7 @@ class Request:
 
     def composed(self, keys: Sequence[str]) -> list[DictConfig]:
         """The configs that the overrides of these keys make, without the others."""
+        keys = [*self.given.keys() & {"hydra.searchpath"} - {*keys}, *keys]
         choices = product(*(_lines(self.given[key]) for key in keys))
         return [compose(self.config.hydra.job.config_name, list(lines), True) for lines in choices]
 

@@ -33,14 +33,17 @@ def warn_if_learned(normalizer: "Normalizer", parts: dict[str, list[Pair]], data
     )
 
 
-def score_model(checkpoint: str, data: DataSettings, device: str, trust_code: bool = False) -> Scoring:
-    """Run a model on the validation and test parts."""
+def open_model(checkpoint: str, device: str, trust_code: bool) -> "Normalizer":
     # These load torch, which takes longer than scoring a file does.
     from respell.normalization.models.precision import device_for
     from respell.normalization.storage import load_model
 
     require(device in ("auto", "cpu", "cuda"), "device must be auto, cpu or cuda")
-    normalizer = load_model(Path(checkpoint), device=device_for(device), trust_code=trust_code)
+    return load_model(Path(checkpoint), device=device_for(device), trust_code=trust_code)
+
+
+def score_model(normalizer: "Normalizer", data: DataSettings) -> Scoring:
+    """Run a model on the validation and test parts."""
     splits = read_splits(data)
     warn(splits.findings)
     if splits.train and not (splits.valid or splits.test):
