@@ -16,7 +16,7 @@ from respell.text.documents.formats import READERS
 from respell.text.documents.parts import SKIPPED, Options
 from respell.text.documents.planning import check_in_place, check_targets, gather
 from respell.text.documents.rewrite import Job, normalize_documents
-from respell.text.files import decoding
+from respell.text.files import atomic, decoding
 from respell.text.rule_lists import read_keep_list, read_replacements
 from respell.text.rules import Rules
 from respell.text.rules_alone import RulesAlone
@@ -69,8 +69,9 @@ def parser() -> argparse.ArgumentParser:
     add("--encoding", metavar="NAME", help="of the input (default: utf-8, or what XML declares)")
     add("--output-encoding", metavar="NAME", help="default: that of the input")
     add("--column", "--field", metavar="NAME", help="of a table or JSON Lines, or a number (default: text)")
-    add("--into", metavar="NAME", help="put the result in a new column, field or MISC attribute")
-    add("--choice", action="store_true", help="XML: write <choice><orig/><reg/></choice>")
+    add("--to", choices=["text"], help="give a reading text, without markup")
+    add("--into", metavar="NAME", help="put the result in a new column, field, MISC attribute or w/@NAME")
+    add("--choice", action="store_true", help="XML: write <choice><orig/><reg resp cert/></choice>")
     names: dict[str, Any] = {"type": _names, "action": "extend", "default": [], "metavar": "NAMES"}
     add("--skip", **names, help="XML: elements to leave alone, beside teiHeader, note, foreign and the like")
     add("--include", **names, help="XML: elements to normalize that are left alone by default")
@@ -123,6 +124,7 @@ def _options(arguments: argparse.Namespace) -> Options:
         skip=frozenset(name for name in (*SKIPPED, *arguments.skip) if name.lower() not in included),
         choice=arguments.choice,
         languages=frozenset(arguments.language),
+        to=arguments.to,
     )
 
 
@@ -135,16 +137,21 @@ def _jobs(arguments: argparse.Namespace, options: Options, stdout: Path | IO[byt
     for note in () if arguments.quiet else notes:
         _note(note)
     folders = any(path.is_dir() for path in inputs)
+    several = (folders or len(names) > 1) and not (options.to and output and output.suffix.lower() == ".txt")
     if arguments.in_place:
         jobs = [Job(path, path) for path in check_in_place(names)]
-    elif output and names and (folders or len(names) > 1 or output.is_dir() or arguments.output[-1] == "/"):
+    elif output and names and (several or output.is_dir() or arguments.output[-1] == "/"):
         require(not output.is_file(), f"{output}: is a file, and several results need a folder")
         jobs = [Job(path, output / name) for path, name in names.items()]
     else:
-        require(not folders or isinstance(stdout, Path), "a folder needs --output FOLDER or --in-place")
+        require(
+            not folders or options.to or isinstance(stdout, Path),
+            "a folder needs --output FOLDER or --in-place",
+        )
         sources: Sequence[Path | IO[bytes]] = list(names) or [sys.stdin.buffer]
         jobs = [Job(source, output or stdout) for source in sources]
     targets = [job.target for job in jobs if job.target is not stdout and not arguments.in_place]
+    targets = targets[:1] if output in targets else targets
     targets += [path for path in (arguments.alignment, arguments.summary) if path != STREAM]
     read = [*names, *arguments.keep, *arguments.replace]
     check_targets([target for target in targets if isinstance(target, Path)], read, arguments.force)
@@ -154,6 +161,22 @@ def _jobs(arguments: argparse.Namespace, options: Options, stdout: Path | IO[byt
             same = path.is_file() and os.path.samestat(path.stat(), shell_target)
             require(not same, f"{path}: is both an input and the standard output")
     return jobs
+
+
+@contextmanager
+def _gathered(jobs: Sequence[Job]) -> Iterator[Sequence[Job]]:
+    """Jobs that share a file, like the pages of a reading text, write it in turn."""
+    target = jobs[0].target
+    if (
+        len(jobs) == 1
+        or not isinstance(target, Path)
+        or target != jobs[1].target
+        or target == Path(os.devnull)
+    ):
+        yield jobs
+        return
+    with atomic(target) as temporary, temporary.open("wb") as stream:
+        yield [Job(job.source, stream) for job in jobs]
 
 
 def _note(message: str) -> None:
@@ -193,7 +216,7 @@ def main(argv: Sequence[str]) -> None:
         else RulesAlone(rules)
     )
     gc.freeze()  # or the many candidates set off searches of all torch's objects
-    with _progress(jobs, arguments.quiet) as advance:
+    with _progress(jobs, arguments.quiet) as advance, _gathered(jobs) as jobs:
         normalize_documents(
             normalizer, jobs, options, sys.stdout.buffer if printed else arguments.alignment, advance, summary
         )

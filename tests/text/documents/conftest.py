@@ -30,6 +30,7 @@ SPELLINGS = {
 class Dictionary:
     """A normalizer that looks up whole words. It is unsure of `seyn`."""
 
+    name = "dictionary"
     foreign_words = 0
 
     def __init__(self, spellings=SPELLINGS, rules=None):

@@ -1,4 +1,5 @@
 import io
+import re
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -72,6 +73,10 @@ DOCUMENTS = st.builds(
 )
 
 
+def unsigned(document):
+    return re.sub(r' resp="[^"]*" cert="[^"]*"', "", document)
+
+
 def skeleton(document):
     return [
         (element.tag, element.attrib, len(element)) for element in ElementTree.fromstring(document).iter()
@@ -101,6 +106,20 @@ def test_choices_keep_the_original_and_hold_the_normalization(convert, document)
     with_choices = ElementTree.fromstring(convert(document, "xml", choice=True))
     assert text_of(with_choices, without="reg") == text_of(ElementTree.fromstring(document))
     assert all([child.tag for child in choice] == ["orig", "reg"] for choice in with_choices.iter("choice"))
+
+
+@given(DOCUMENTS, st.sampled_from([{"choice": True}, {"into": "norm"}]))
+def test_a_second_run_adds_nothing(convert, document, options):
+    once = convert(document.replace("</t>", "<w>vnd</w></t>"), "xml", **options)
+    assert convert(once, "xml", **options) == once
+
+
+@given(DOCUMENTS)
+def test_norms_add_nothing_but_attributes(convert, document):
+    document = document.replace("</t>", "<w>vnd</w></t>")
+    result = convert(document, "xml", into="norm")
+    assert result.count(" norm=") and re.sub(' norm="[^"]*"', "", result) == document
+    ElementTree.fromstring(result)
 
 
 @pytest.mark.parametrize(
@@ -196,7 +215,7 @@ def test_words_are_normalized_across_markup(convert, before, after):
 )
 def test_choices(convert, before, after):
     result = convert(f"<p>{before}</p>", "xml", choice=True)
-    assert result == f"<p>{after}</p>"
+    assert unsigned(result) == f"<p>{after}</p>"
     assert convert(result, "xml", choice=True) == result
 
 
@@ -206,7 +225,7 @@ def test_a_hyphen_stays_between_letters(convert, dictionary, spelled, after):
 
 
 def test_choices_take_the_prefix_of_their_parent(convert):
-    result = convert('<t:p xmlns:t="urn:t">vnd</t:p>', "xml", choice=True)
+    result = unsigned(convert('<t:p xmlns:t="urn:t">vnd</t:p>', "xml", choice=True))
     assert result == '<t:p xmlns:t="urn:t"><t:choice><t:orig>vnd</t:orig><t:reg>und</t:reg></t:choice></t:p>'
 
 

@@ -96,6 +96,10 @@ def read_conllu(source: Source, options: Options) -> Parts:
         if not row.surface:
             return row.write()
         token = Token(row.cells["FORM"], row.gap, key in row.notes)
+        if options.to and (given := row.normal_form):
+            if given == JOINED != token.text:
+                return row.write()
+            token = Token(given, row.gap, True)
         return TokenLine(token, partial(write, row, token))
 
     mark, lines = source.lines()

@@ -1,5 +1,6 @@
 """The text and the tables of a Word document, as it reads with its tracked changes accepted."""
 
+import io
 import re
 import zipfile
 import zlib
@@ -9,7 +10,9 @@ from pathlib import Path
 from typing import IO
 
 from respell.errors import RespellError
-from respell.text.documents.parts import Source
+from respell.text.documents.parts import Options, Part, Source
+from respell.text.documents.prose import LINE, PARAGRAPH, Prose, plain_part
+from respell.text.documents.streams import read_whole
 from respell.text.documents.wrapping import unwrap
 from respell.text.documents.xml.markup import Event, local, read_events
 from respell.text.files import require_size
@@ -26,6 +29,14 @@ def docx_lines(file: Path | IO[bytes], name: object) -> Iterator[str]:
     for tag, text in _read(file, name):
         if tag == "/p":
             yield from text.splitlines() or [""]
+
+
+def docx_prose(source: Source, options: Options) -> Prose:
+    lines = list(docx_lines(io.BytesIO(read_whole(source)), source.name))
+    gap = LINE
+    for passage in unwrap(lines, reflow=False):
+        yield gap, plain_part(Part(passage.first + 1, passage.text, str, passage.by_word, passage.fixed))
+        gap = LINE if passage.text.strip() else PARAGRAPH
 
 
 def docx_tables(path: Path) -> list[_Table]:

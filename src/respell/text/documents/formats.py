@@ -7,14 +7,16 @@ from pathlib import Path
 from respell.errors import require
 from respell.text.documents.columns import read_column
 from respell.text.documents.conllu import read_conllu
+from respell.text.documents.docx import docx_prose
 from respell.text.documents.jsonl import read_jsonl
 from respell.text.documents.markdown import read_markdown
 from respell.text.documents.parts import Options, Parts, Source
 from respell.text.documents.plain import read_plain
+from respell.text.documents.prose import LINE, PARAGRAPH, laid_out, prose_of
 from respell.text.documents.tokens import read_tokens
 from respell.text.documents.vertical import read_vertical
-from respell.text.documents.xml.html import read_html
-from respell.text.documents.xml.reading import read_xml
+from respell.text.documents.xml.html import html_prose, read_html
+from respell.text.documents.xml.reading import read_xml, xml_prose
 from respell.text.tables import fold
 
 READERS: dict[str, Callable[[Source, Options], Parts]] = {
@@ -30,6 +32,7 @@ READERS: dict[str, Callable[[Source, Options], Parts]] = {
     "tsv": read_column,
     "jsonl": read_jsonl,
 }
+_PROSE = {"xml": xml_prose, "tei": xml_prose, "html": html_prose, "docx": docx_prose}
 EXTENSIONS = {
     **dict.fromkeys((".txt", ".text", ".raw"), "text"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
@@ -50,6 +53,37 @@ _CONLLU = re.compile(
 _JSONL = re.compile(rb'(?:\xef\xbb\xbf)?\{\s*"[^"\n]*"\s*:')
 
 
+def read_parts(format: str, source: Source, options: Options) -> Parts:
+    """The parts of a file: to write it back, or for a reading text, which plain text is already."""
+    if not options.to or format == "text":
+        return READERS[format](source, options)
+    if format in _PROSE:
+        return laid_out(_PROSE[format](source, options))
+    return laid_out(prose_of(READERS[format](source, options), PARAGRAPH if format == "markdown" else LINE))
+
+
+def output_encoding(format: str, options: Options) -> tuple[str | None, str]:
+    """The encoding of a result, or None for that of its source, and what to do about characters that it lacks."""
+    if options.to:
+        return options.output_encoding or "utf-8", "strict"
+    if READERS[format] in (read_xml, read_html):  # these declare their encoding, and have references
+        return None, "xmlcharrefreplace"
+    return options.output_encoding, "strict"
+
+
+def require_options_fit(name: str, format: str, options: Options) -> None:
+    fits = {
+        "column": ("csv", "tsv", "jsonl"),
+        "into": ("csv", "tsv", "jsonl", "conllu", "tokens", "vertical", "xml", "tei"),
+        "choice": ("xml", "tei"),
+    }
+    for option, formats in fits.items():
+        require(
+            not getattr(options, option) or format in formats,
+            f"{name}: reads as {format}, but the {option} option is for {', '.join(formats)}",
+        )
+
+
 def named_format(suffix: str, format: str) -> str:
     """The format that was asked for. Vertical files are a kind of token files, and keep their entities."""
     require(format in READERS, f"unknown format {format!r}; choose from {', '.join(READERS)}")
@@ -64,6 +98,8 @@ def format_of(name: str, head: bytes, options: Options) -> str:
     suffix = Path(name).suffix.lower()
     if options.format:
         return named_format(suffix, options.format)
+    if suffix == ".docx" and options.to:
+        return "docx"
     require(
         suffix not in _UNREADABLE,
         f"{name}: cannot read {suffix} files; save it as text, XML, CSV or JSON Lines, or name its format",

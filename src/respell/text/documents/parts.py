@@ -15,7 +15,7 @@ BOM = "\ufeff"
 TEXT_COLUMN = "text"
 _BURST = 1 << 16
 SKIPPED = frozenset(
-    {"teiHeader", "note", "foreign", "orig", "reg"}
+    {"teiHeader", "appInfo", "note", "foreign", "orig", "reg"}
     | {"binaryObject", "code", "egXML", "facsimile", "formula", "standOff"}
     | {"att", "eg", "email", "geo", "gi", "ident", "idno", "tag", "val", "xenoData"}
     | {"certainty", "desc", "figDesc", "index", "metamark", "precision", "respons", "wit", "witDetail"}
@@ -39,13 +39,20 @@ class Options:
     column: str | None = None
     """The column of a table, by name or number, or the field of JSON Lines. By default, `text`."""
     into: str | None = None
-    """A new column, field or MISC attribute for the result, which leaves the original in place."""
+    """A new column, field, MISC attribute or attribute of TEI's `w` for the result. The original stays."""
     skip: frozenset[str] = SKIPPED
     """All XML elements to leave alone. To add some, join them to `Options().skip`."""
     choice: bool = False
     """Write changed words of XML as `<choice><orig/><reg/></choice>`."""
     languages: frozenset[str] = frozenset()
     """Codes, as in `xml:lang`, that count as the model's language beside those that it recognizes."""
+    to: str | None = None
+    """`text` gives a reading text without markup, in UTF-8 unless `output_encoding` is given."""
+
+    def __post_init__(self) -> None:
+        require(self.to in (None, "text"), f"the to option takes 'text', not {self.to!r}")
+        ways = [name for name in ("choice", "into", "to") if getattr(self, name)]
+        require(len(ways) < 2, f"the options {' and '.join(ways)} each say how to write the result; give one")
 
 
 class Part(NamedTuple):
@@ -76,6 +83,8 @@ class Source:
     """A reader that learns the encoding from the file sets this before its first part."""
     language: str | None = None
     """What the file declares for its text as a whole. A reader sets this before its first `Part`."""
+    model: str = ""
+    """The name of what normalizes the file, for a format that records it."""
 
     def lines(self) -> tuple[str, Iterator[str]]:
         """The byte order mark, if there is one, and the lines with their line ends."""

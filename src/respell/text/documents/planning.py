@@ -8,6 +8,7 @@ from respell.text.documents.folders import files_in
 from respell.text.documents.formats import EXTENSIONS, READERS, format_of, named_format
 from respell.text.documents.parts import Options
 from respell.text.documents.replacement import require_writable
+from respell.text.documents.xml.reading import is_catalogue
 
 
 def gather(
@@ -19,6 +20,8 @@ def gather(
     for path in inputs:
         require(path.exists(), f"{path}: no such file or folder")
         if not path.is_dir():
+            word = path.suffix.lower() == ".docx" and not (options.to or options.format)
+            require(not word, f"{path}: cannot read .docx files to rewrite them; --to text gives their text")
             format_of(str(path), b"", options)
             names[path] = Path(path.name)
             continue
@@ -26,7 +29,7 @@ def gather(
         below = Path(path.resolve().name if len(inputs) > 1 else "")
         names |= {file: below / file.relative_to(path) for file in files}
         notes += [note] * bool(note)
-    return names, notes
+    return {path: name.with_suffix(".txt") if options.to else name for path, name in names.items()}, notes
 
 
 def _documents_in(folder: Path, output: Path | None, options: Options) -> tuple[list[Path], str]:
@@ -37,9 +40,12 @@ def _documents_in(folder: Path, output: Path | None, options: Options) -> tuple[
         if not options.format
         or READERS[named_format(extension, options.format)] is READERS[EXTENSIONS[extension]]
     ]
+    own += [".docx"] * bool(options.to and not options.format)
     files, note = files_in(folder, own, output)
     if options.format and not files:
         files, note = files_in(folder, None, output)
+    if options.to:
+        files = [path for path in files if path.suffix.lower() != ".xml" or not is_catalogue(path, options)]
     missing = f"{folder}: holds no file that ends in {', '.join(own)}; name the format of others"
     require(files, missing + f" ({note})" * bool(note))
     return files, note

@@ -13,13 +13,11 @@ from typing import IO, Any, NamedTuple
 from respell.errors import RespellError, require
 from respell.text.analysis import Analysis, Analyzer, Spans
 from respell.text.documents.declared import DeclaredLanguages
-from respell.text.documents.formats import READERS, format_of
+from respell.text.documents.formats import format_of, output_encoding, read_parts, require_options_fit
 from respell.text.documents.parts import BOM, Options, Part, Source
 from respell.text.documents.planning import check_in_place
 from respell.text.documents.streams import Output, Watched
 from respell.text.documents.transaction import Transaction, finish_killed_runs
-from respell.text.documents.xml.html import read_html
-from respell.text.documents.xml.reading import read_xml
 from respell.text.spans import impose, texts
 from respell.text.summary import Summary
 
@@ -117,20 +115,15 @@ class _Rewriter:
         with job.source.open("rb") if isinstance(job.source, Path) else nullcontext(job.source) as raw:
             stream = io.BufferedReader(Watched(raw, self._count, self.flush), 1 << 16)
             format = format_of(name, stream.peek(), self.options)
-            reader = READERS[format]
             if alone:
-                _require_options_fit(name, format, self.options)
+                require_options_fit(name, format, self.options)
             source = Source(stream, name, self.options.encoding or "utf-8")
-            # XML and HTML declare their encoding, and have references for the characters that this lacks.
-            writing = (
-                (None, "xmlcharrefreplace")
-                if reader in (read_xml, read_html)
-                else (self.options.output_encoding, "strict")
-            )
+            source.model = self.analyzer.name if self.options.choice else ""
+            writing = output_encoding(format, self.options)
             languages = DeclaredLanguages(self.analyzer, self.options.languages)
             self.reading = document = _Document(source, output, *writing, languages, [])
             self.open.append(document)
-            for part in reader(source, self.options):
+            for part in read_parts(format, source, self.options):
                 document.parts.append(part)
                 self.size += _OVERHEAD + _weight(part)
                 if self.size >= BATCH:
@@ -195,19 +188,6 @@ class _Rewriter:
             self.open.popleft()
 
 
-def _require_options_fit(name: str, format: str, options: Options) -> None:
-    fits = {
-        "column": ("csv", "tsv", "jsonl"),
-        "into": ("csv", "tsv", "jsonl", "conllu", "tokens", "vertical"),
-        "choice": ("xml", "tei"),
-    }
-    for option, formats in fits.items():
-        require(
-            not getattr(options, option) or format in formats,
-            f"{name}: reads as {format}, but the {option} option is for {', '.join(formats)}",
-        )
-
-
 def _weight(part: Part | str | Callable[[], str]) -> int:
     if isinstance(part, Part):
         return len(part.text) + part.bulk
@@ -230,11 +210,13 @@ def normalize_documents(
     with the number of bytes done since its last call. `summary` gets a table of the changes, as xlsx, CSV or TSV.
     """
     work = [Job(*(Path(end) if isinstance(end, str) else end for end in ends)) for ends in jobs]
-    if _finished_killed_run(check_in_place(filter(None, (job.replaced for job in work)))):
+    options, replaced = options or Options(), [path for job in work if (path := job.replaced)]
+    require(not (options.to and replaced), "a reading text cannot replace its document; name another output")
+    if _finished_killed_run(check_in_place(replaced)):
         return
     records = Output(alignment) if alignment else None
     with Summary() if summary else nullcontext() as changes, Transaction(in_place=True) as transaction:
-        _Rewriter(analyzer, options or Options(), records, changes, advance).run(work, transaction)
+        _Rewriter(analyzer, options, records, changes, advance).run(work, transaction)
         if summary and changes:
             changes.write(Path(summary))
 

@@ -7,7 +7,16 @@ from itertools import groupby, pairwise
 from respell.text.analysis import Analysis
 from respell.text.documents.hyphens import HYPHENS, SOFT_HYPHEN, Usage, find_hyphen
 from respell.text.documents.parts import Part, Parts, Source
-from respell.text.documents.xml.layout import Region, TextLine, follow, line_parts, running_text, stretches
+from respell.text.documents.prose import Prose
+from respell.text.documents.xml.layout import (
+    Region,
+    TextLine,
+    follow,
+    line_parts,
+    region_prose,
+    running_text,
+    stretches,
+)
 from respell.text.documents.xml.markup import Event
 from respell.text.documents.xml.tree import Node, Tree, inherited, read_trees, walk, with_attribute
 from respell.text.spans import Span, character_edits
@@ -27,7 +36,20 @@ def read_alto(events: Iterable[Event], source: Source) -> Parts:
 
 
 def alto_lines(events: Iterable[Event], source: Source) -> Iterator[str]:
-    usage, given = Usage(), False
+    usage = Usage()
+    for page in _with_whole_words(events, source):
+        yield from running_text(page.regions, usage)
+
+
+def alto_prose(events: Iterable[Event], source: Source) -> Prose:
+    usage = Usage()
+    for page in _with_whole_words(events, source):
+        source.language = source.language or page.language or None
+        yield from region_prose(page.regions, usage)
+
+
+def _with_whole_words(events: Iterable[Event], source: Source) -> Iterator["_Page"]:
+    given = False
 
     def content(string: Node) -> str:
         """A broken word stands whole in place of its first half, if the file gives it."""
@@ -38,8 +60,7 @@ def alto_lines(events: Iterable[Event], source: Source) -> Iterator[str]:
             return ""
         return (half and _whole(string)) or _content(string)
 
-    for tree in read_trees(events, source):
-        yield from running_text(_Page(tree, content).regions, usage)
+    return (_Page(tree, content) for tree in read_trees(events, source))
 
 
 def _content(node: Node) -> str:
@@ -65,8 +86,9 @@ class _Page:
         self.regions = []
         for _, found in groupby(walk(tree.root, ["TextLine"]), lambda path: path[-2]):
             paths = list(found)
-            aside = any(node.name.endswith("Margin") for node in paths[0])
-            self.regions.append(Region([self._line(path) for path in paths], aside))
+            margin = next((node.name for node in paths[0] if node.name.endswith("Margin")), "")
+            lines = [self._line(path) for path in paths]
+            self.regions.append(Region(lines, bool(margin), margin in ("TopMargin", "BottomMargin")))
         halves = [pair for pair in pairwise(filter(_half, self.strings)) if tuple(map(_half, pair)) == (1, 2)]
         self.pairs = {string: pair for pair in halves for string in pair}
 

@@ -6,54 +6,51 @@ from itertools import accumulate, groupby
 
 from respell.text.analysis import Analysis
 from respell.text.documents.hyphens import is_letter
+from respell.text.documents.xml.credit import Credit
 from respell.text.documents.xml.elements import BESIDE_CHOICE, IN_ORIG, NO_CHOICE, TAKE_CHOICE
 from respell.text.documents.xml.flow import Piece, join
 from respell.text.documents.xml.markup import escape, outside_section
 from respell.text.documents.xml.passages import Passage
+from respell.text.documents.xml.spellings import spellings
 from respell.text.spans import texts
 
 _STEPS = {"start": 1, "end": -1}
 
 
-def write_choices(
-    passage: Passage, analysis: Analysis, starts: list[int], whole: list[str], spelled: list[str]
-) -> None:
-    """One `choice` for each changed word, or else for each changed stretch between its tags, or else none.
-
-    `whole` and `spelled` are what each piece became, in the word as one and with its line ends in place.
-    """
-    shown = passage.shown
+def write_choices(credit: Credit, passage: Passage, analysis: Analysis, starts: list[int]) -> None:
+    """One `choice` for each changed word, or else for each changed stretch between its tags, or else none."""
+    shown, (whole, spelled) = passage.shown, spellings(passage, analysis, starts)
     places = {id(piece): index for index, piece in enumerate(passage.around)}
 
     def offset(at: int) -> tuple[int, int]:
         """What pieces have in common that no tag parts."""
         return places[id(shown[at])] - at, id(shown[at].parent)
 
-    def wrap(stretches: list[range], new: list[str]) -> bool:
+    def wrap(stretches: list[range], new: list[str], confidence: float) -> bool:
         changed = [each for each in stretches if any(new[at] != shown[at].text for at in each)]
         ends = [(places[id(shown[each[0]])], places[id(shown[each[-1]])]) for each in changed]
         runs = [_enclosable(passage.around, first, last) for first, last in ends]
         if all(runs):
             for run, each in zip(runs, changed, strict=True):
-                _wrap(run, "".join(new[each.start : each.stop]))
+                _wrap(run, "".join(new[each.start : each.stop]), credit.attributes(confidence))
         return all(runs)
 
-    for core in _changed_words(shown, analysis, starts, whole):
+    for core, confidence in _changed_words(shown, analysis, starts, whole):
         if len(core) == 1 and shown[core[0]].parent.name not in NO_CHOICE:  # most words
             if whole[core[0]] != shown[core[0]].text:
-                _wrap([shown[core[0]]], whole[core[0]])
+                _wrap([shown[core[0]]], whole[core[0]], credit.attributes(confidence))
             continue
         real = [at for at in core if shown[at].raw]
         free = [at for at in real if not shown[at].parent.fixed]
-        if free != real or not wrap([core], whole):
+        if free != real or not wrap([core], whole, confidence):
             groups = [list(group) for _, group in groupby(free, offset)]
-            wrap([range(group[0], group[-1] + 1) for group in groups], spelled)
+            wrap([range(group[0], group[-1] + 1) for group in groups], spelled, confidence)
 
 
 def _changed_words(
     shown: list[Piece], analysis: Analysis, starts: list[int], new: list[str]
-) -> Iterator[range]:
-    """The pieces of each. Punctuation that did not change stays outside."""
+) -> Iterator[tuple[range, float]]:
+    """The pieces and the confidence of each. Punctuation that did not change stays outside."""
     reached = 0
     for word in analysis.words:
         source, target = texts(analysis, word)
@@ -63,7 +60,7 @@ def _changed_words(
             reached = inside.stop
             real = (at for at in inside if shown[at].raw)
             if core := [at for at in real if is_letter(shown[at].text[0]) or new[at] != shown[at].text]:
-                yield range(core[0], core[-1] + 1)
+                yield range(core[0], core[-1] + 1), word.confidence
 
 
 def _enclosable(pieces: list[Piece], first: int, last: int) -> list[Piece]:
@@ -93,10 +90,10 @@ def _fits_orig(run: list[Piece]) -> bool:
     return allowed and BESIDE_CHOICE.isdisjoint(tag.text for tag in tags)
 
 
-def _wrap(run: list[Piece], regular: str) -> None:
+def _wrap(run: list[Piece], regular: str, attributes: str) -> None:
     choice, orig, reg = (run[0].parent.prefix + name for name in ("choice", "orig", "reg"))
     original = escape(join(run)) if run[0].kind == "cdata" else join(run)
-    markup = f"<{choice}><{orig}>{original}</{orig}><{reg}>{escape(regular)}</{reg}></{choice}>"
+    markup = f"<{choice}><{orig}>{original}</{orig}><{reg}{attributes}>{escape(regular)}</{reg}></{choice}>"
     for piece in run:
         piece.raw = ""
     run[0].raw = outside_section(run[0].kind, markup)

@@ -1,8 +1,5 @@
 """What the elements of TEI and XHTML mean for the text around them."""
 
-from dataclasses import dataclass
-from typing import Literal
-
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -10,6 +7,8 @@ def _names(text: str) -> frozenset[str]:
 
 LINES = _names("br l line")
 """Blocks that a broken word may run out of."""
+ROWS = LINES | _names("castItem cell item sp dd dt li td th")
+"""Blocks that a reading text sets line by line, like those directly in them."""
 BLOCKS = LINES | _names(
     "ab argument back body byline castItem cell closer dateline div docTitle epigraph figDesc front "
     "head item label lg list opener p row salute signed sp speaker stage table text titlePart trailer "
@@ -33,6 +32,10 @@ WORD_BREAKS = HYPHEN_BREAKS | _names("inword nobreak worddiv")
 """The same for any that stands inside a word."""
 ASIDES = _names("del figure fw note rdg")
 """Elements whose text stands outside the sentence around them."""
+UNREAD = _names("del fw lem rdg")
+"""Those that a reading text leaves out."""
+VERBATIM = _names("code eg formula geo hyph kbd pron samp stress syll tag var")
+"""Skipped elements whose text a sentence needs."""
 MARKERS = _names(
     "addSpan certainty damageSpan delSpan fs handShift index interp interpGrp lacunaEnd lacunaStart metamark "
     "precision respons wit witDetail witEnd witStart"
@@ -55,21 +58,3 @@ IN_ORIG = (IN_WORD | PHRASES | BREAKS | _names("gap space")) - _names("lem rdgGr
 """What it allows in `orig`."""
 BESIDE_CHOICE = ASIDES | MARKERS
 """What belongs to both spellings, and would be lost to `reg` in an `orig`."""
-
-Role = Literal["block", "inline", "aside", "hidden"]
-
-
-@dataclass(slots=True, eq=False)
-class Element:
-    name: str
-    """Without its prefix."""
-    prefix: str = ""
-    """With its colon."""
-    role: Role = "block"
-    fixed: bool = False
-    """Whether its text is only context."""
-    language: str = ""
-    joins: bool = False
-    """Whether it is a token that the next one touches."""
-    mixed: bool = False
-    """Whether text has stood directly in it, which makes unknown children inline."""

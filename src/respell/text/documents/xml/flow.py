@@ -1,7 +1,7 @@
 """Gather the pieces of one passage, and decide what its line ends mean."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from respell.text.documents.hyphens import (
     HYPHENS,
@@ -13,13 +13,32 @@ from respell.text.documents.hyphens import (
     first_half,
     second_half,
 )
-from respell.text.documents.xml.elements import Element
 
 _NEAR = 12  # pieces on each side of a line end that can matter to it
 _EDGES = frozenset(HYPHENS + QUOTES)
 
+Role = Literal["block", "inline", "aside", "hidden"]
 
-@dataclass(slots=True)
+
+@dataclass(slots=True, eq=False)
+class Element:
+    name: str
+    """Without its prefix."""
+    prefix: str = ""
+    """With its colon."""
+    role: Role = "block"
+    fixed: bool = False
+    """Whether its text is only context."""
+    language: str = ""
+    joins: bool = False
+    """Whether it is a token that the next one touches."""
+    mixed: bool = False
+    """Whether text has stood directly in it, which makes unknown children inline."""
+    token: "Piece | None" = None
+    """The start tag of the outermost `w` whose text it holds."""
+
+
+@dataclass(slots=True, eq=False)
 class Piece:
     """A tag, some words, a run of white space or one other character.
 
@@ -62,6 +81,8 @@ class Flow:
     """Where it begins among the pieces that have not been handed out."""
     first: int
     """The number of the event that began it."""
+    gap: str = " "
+    """What parts it from the passage before in a reading text."""
     line: int = 0
     shown: list[Piece] = field(default_factory=list)
     length: int = 0

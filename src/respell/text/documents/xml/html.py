@@ -10,9 +10,10 @@ from itertools import accumulate, pairwise
 
 from respell.errors import require
 from respell.text.documents.parts import BOM, Options, Parts, Source
+from respell.text.documents.prose import Prose
 from respell.text.documents.streams import read_whole
 from respell.text.documents.xml.markup import MAX_DEPTH, Event
-from respell.text.documents.xml.tei import read_tei, tei_lines
+from respell.text.documents.xml.tei import read_tei, refuse_tei_options, tei_lines, tei_prose
 from respell.text.files import decoding
 
 
@@ -150,9 +151,12 @@ def _renamed(events: Iterable[Event], skip: frozenset[str]) -> Iterator[Event]:
 
 
 def read_html(source: Source, options: Options) -> Parts:
-    refusal = f"{source.name}: is HTML, which has no <choice>; leave out --choice, which is for TEI"
-    require(not options.choice, refusal)
+    refuse_tei_options(source.name, "HTML", options)
     return read_tei(_renamed(_events(source, options.encoding), options.skip), source, options)
+
+
+def html_prose(source: Source, options: Options) -> Prose:
+    return tei_prose(_renamed(_events(source, options.encoding), options.skip), source, options)
 
 
 def html_lines(source: Source, options: Options) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What PAGE and ALTO share: lines in regions, and the same text written at several levels."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
@@ -11,11 +11,12 @@ from rapidfuzz.distance import Levenshtein
 from respell.text.analysis import Analysis
 from respell.text.documents.hyphens import Usage, is_letter, keep_spaces
 from respell.text.documents.parts import Part
+from respell.text.documents.prose import LINE, PARAGRAPH, Prose
 from respell.text.documents.wrapping import Passage, unwrap
-from respell.text.spans import Span
+from respell.text.spans import Span, character_edits
 
 
-@dataclass
+@dataclass(eq=False)
 class TextLine:
     text: str
     number: int = 0
@@ -35,6 +36,8 @@ class Region:
     lines: Sequence[TextLine]
     aside: bool = False
     """Whether it stands outside the running text, like a header or a marginal note."""
+    furniture: bool = False
+    """Whether it belongs to the page and not to the work, like a header, a page number or a catchword."""
 
 
 def _passages(regions: Sequence[Region], usage: Usage, reflow: bool) -> list[tuple[Passage, list[TextLine]]]:
@@ -63,11 +66,32 @@ def line_parts(regions: Sequence[Region], usage: Usage, bulk: int) -> Iterator[P
     """Parts that write nothing, but set the `edits` of the lines. `bulk` is shared among them."""
     passages = _passages(regions, usage, reflow=True)
     for passage, lines in passages:
-        placed = (passage.place(index, span) for index, line in enumerate(lines) for span in line.languages)
-        render, languages = partial(_render, passage, lines), _bridged(sorted(filter(None, placed)))
-        yield Part(
-            lines[0].number, passage.text, render, True, passage.fixed, bulk // len(passages), languages
+        yield _part(passage, lines, partial(_render, passage, lines), bulk // len(passages))
+
+
+def region_prose(regions: Sequence[Region], usage: Usage) -> Prose:
+    """A paragraph for each region of the work, with its lines. A broken word stands whole on the first of its two."""
+    regions = [region for region in regions if not region.furniture]
+    firsts = {next((line for line in region.lines if line.text.strip()), None) for region in regions}
+    for passage, lines in _passages(regions, usage, reflow=True):
+        yield (
+            PARAGRAPH if lines[0] in firsts else LINE,
+            _part(passage, lines, partial(_render_prose, passage)),
         )
+
+
+def _part(passage: Passage, lines: list[TextLine], render: Callable[[Analysis], str], bulk: int = 0) -> Part:
+    placed = (passage.place(index, span) for index, line in enumerate(lines) for span in line.languages)
+    languages = _bridged(sorted(filter(None, placed)))
+    return Part(lines[0].number, passage.text, render, True, passage.fixed, bulk, languages)
+
+
+def _render_prose(passage: Passage, analysis: Analysis) -> str:
+    edits = character_edits(analysis, ())
+    for at in passage.breaks:
+        if (space := passage.text.find(" ", at.start)) >= 0:
+            edits[space] = edits[space].replace(" ", LINE)
+    return "".join(edits).strip()
 
 
 def _bridged(spans: list[Span]) -> list[Span]:

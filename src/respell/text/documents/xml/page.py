@@ -6,12 +6,14 @@ from itertools import accumulate
 
 from respell.text.documents.hyphens import Usage
 from respell.text.documents.parts import Parts, Source
+from respell.text.documents.prose import Prose
 from respell.text.documents.xml.layout import (
     Region,
     TextLine,
     follow,
     follow_lines,
     line_parts,
+    region_prose,
     running_text,
     stretches,
 )
@@ -21,9 +23,15 @@ from respell.text.spans import Span
 
 _PARTS = {"TextLine": ("Word", " "), "Word": ("Glyph", "")}
 _REGIONS = ("TextRegion", "TableCell")
-_ASIDES = {
-    *("caption", "catch-word", "credit", "endnote", "floating", "footer", "footnote", "footnote-continued"),
-    *("header", "marginalia", "page-number", "signature-mark"),
+_FURNITURE = {"catch-word", "footer", "header", "page-number", "signature-mark"}
+_ASIDES = _FURNITURE | {
+    "caption",
+    "credit",
+    "endnote",
+    "floating",
+    "footnote",
+    "footnote-continued",
+    "marginalia",
 }
 _TYPE = re.compile(r"\bstructure\s*\{[^}]*?\btype:\s*([^;}]+)")
 _ORDER = re.compile(r"\breadingOrder\s*\{[^}]*?\bindex:\s*(\d+)")
@@ -38,6 +46,14 @@ def read_page(events: Iterable[Event], source: Source) -> Parts:
         source.language = source.language or page.language or None
         yield from line_parts(page.regions, usage, len(tree.events))
         yield page.write
+
+
+def page_prose(events: Iterable[Event], source: Source) -> Prose:
+    usage = Usage()
+    for tree in read_trees(events, source):
+        page = _Page(tree)
+        source.language = source.language or page.language or None
+        yield from region_prose(page.regions, usage)
 
 
 def page_lines(events: Iterable[Event], source: Source) -> Iterator[str]:
@@ -119,7 +135,8 @@ class _Page:
             if node.name in _REGIONS:
                 self.within.setdefault(node, []).extend(zip(places, lines, strict=True))
         custom = _TYPE.search(region.attributes.get("custom", ""))
-        return Region(lines, region.attributes.get("type", custom[1].strip() if custom else "") in _ASIDES)
+        kind = region.attributes.get("type", custom[1].strip() if custom else "")
+        return Region(lines, kind in _ASIDES, kind in _FURNITURE)
 
     def _line(self, path: list[Node]) -> TextLine:
         node, language = path[-1], inherited(path, "primaryLanguage")

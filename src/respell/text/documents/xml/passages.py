@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from respell.errors import RespellError
 from respell.text.documents.parts import Source
+from respell.text.documents.prose import LINE, PARAGRAPH
 from respell.text.documents.xml import elements
 from respell.text.documents.xml.alternatives import choose
-from respell.text.documents.xml.elements import ASIDES, BLOCKS, BREAKS, IN_WORD, LINES, TOKENS, Element, Role
-from respell.text.documents.xml.flow import Flow, Habits, LineEnd, Piece
+from respell.text.documents.xml.elements import ASIDES, BLOCKS, BREAKS, IN_WORD, LINES, ROWS, TOKENS
+from respell.text.documents.xml.flow import Element, Flow, Habits, LineEnd, Piece, Role
 from respell.text.documents.xml.markup import MAX_PIECES, UNKNOWN, Event, local
 from respell.text.files import MAX_LINE
 
@@ -21,7 +22,7 @@ _INLINE = IN_WORD | elements.PHRASES | BREAKS
 _LEAVE_WORDS_WHOLE = IN_WORD | ASIDES | elements.MARKERS
 _WORD_GOES_ON = _LEAVE_WORDS_WHOLE - {"pc"} | BREAKS | {""}
 _LINE_END_GLYPHS = {"EOLhyphen": True, "EOLunhyphen": False}  # of the Text Creation Partnership
-_CLOSING = frozenset(".,;:!?)]")
+_OPENING, _CLOSING = frozenset("(["), frozenset(".,;:!?)]")
 _SPACE = " \t\r\n"
 _LETTERS, _MARKS = r"[\w\u0300-\u036f]++", r"[^\w\u0300-\u036f \t\r\n]*+"
 _WORDS = re.compile(rf"[ \t\r\n]+|{_LETTERS}|.", re.DOTALL)
@@ -41,6 +42,8 @@ class Passage(NamedTuple):
     """Whether the markup gives a regularized spelling in it."""
     events: tuple[int, int]
     """The numbers of the events that began and ended it."""
+    gap: str = PARAGRAPH
+    """What parts it from the passage before in a reading text."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class View:
     """Give each word a piece of its own."""
     cut: bool = True
     """Cut long passages."""
+    unread: frozenset[str] = frozenset()
+    """Asides to pass over."""
 
 
 def _line_end(event: Event, parent: Element) -> LineEnd:
@@ -109,7 +114,7 @@ class PassageReader:
         self.pieces = []
 
     def _limit(self, line: int) -> None:
-        if len(self.flows) == 1 and not self.flows[0].shown:
+        if len(self.flows) == 1 and not (self.flows[0].shown or self.stack[-1].token):
             self._pass_on()
         if len(self.pieces) > MAX_PIECES or self.flows[-1].length > MAX_LINE:
             raise RespellError(
@@ -117,19 +122,24 @@ class PassageReader:
                 f"{MAX_PIECES:,} tags and words, or {MAX_LINE:,} characters"
             )
 
-    def _close(self) -> None:
+    def _close(self, gap: str = " ") -> None:
         flow = self.flows[-1]
         if not flow.shown:  # what stands in it goes out with the next passage
-            self.flows[-1] = Flow(flow.start, self.count)
+            self.flows[-1] = Flow(flow.start, self.count, PARAGRAPH if flow.gap == PARAGRAPH else gap)
             return
         around = self.pieces[flow.start :]
         pieces: list[Piece] = []
         if len(self.flows) == 1:
             pieces, self.pieces = around, []
-        self.flows[-1] = Flow(len(self.pieces), self.count)
+        self.flows[-1] = Flow(len(self.pieces), self.count, gap)
         shown = flow.finish(self.habits)
         text, events = "".join(piece.text for piece in shown), (flow.first, self.count)
-        self.done.append(Passage(flow.line, text, pieces, around, shown, flow.regularized, events))
+        self.done.append(Passage(flow.line, text, pieces, around, shown, flow.regularized, events, flow.gap))
+
+    def _cut_if_long(self) -> None:
+        flow = self.flows[-1]
+        if flow.length > LONGEST_PASSAGE and self.view.cut and not flow.in_doubt():
+            self._close()
 
     def _edge_of_block(self, element: Element) -> None:
         flow = self.flows[-1]
@@ -137,7 +147,8 @@ class PassageReader:
             flow.break_line()
             flow.part_words(element)
         else:
-            self._close()
+            in_row = element.name != "lg" and self.stack[-1].name in ROWS
+            self._close(LINE if in_row or element.name in ROWS - {"sp"} else PARAGRAPH)
 
     def _role(self, name: str, event: Event, parent: Element) -> Role:
         if parent.role == "hidden" or name == "gap" or (event.chosen is False and parent.name == "choice"):
@@ -146,12 +157,13 @@ class PassageReader:
             return "hidden"
         if name.lower() in self.skip:
             return "inline" if name in _INLINE else "hidden"
-        if event.chosen is not None:
-            return "inline" if event.chosen else "aside"
-        if name in ASIDES:
-            return "aside"
+        if event.chosen:
+            return "inline"
+        if event.chosen is False or name in ASIDES:
+            return "hidden" if name in self.view.unread else "aside"
         within_text = parent.mixed or parent.role == "inline" or name in elements.MARKERS or name == "space"
-        return "inline" if name in _INLINE or (within_text and name not in BLOCKS) else "block"
+        known = name in _INLINE or name in self.view.context
+        return "inline" if known or (within_text and name not in BLOCKS) else "block"
 
     def _start(self, event: Event) -> None:
         prefix, colon, name = event.value.rpartition(":")
@@ -162,6 +174,8 @@ class PassageReader:
         if parent.role != "hidden":
             self._enter(element, event, parent)
         self.pieces.append(Piece(event.raw, "start", parent, name))
+        if element.role == "inline":
+            element.token = parent.token or (self.pieces[-1] if name == "w" else None)
         self.stack.append(element)
 
     def _enter(self, element: Element, event: Event, parent: Element) -> None:
@@ -170,7 +184,7 @@ class PassageReader:
         if element.role == "block" or (name in BLOCKS and element.role == "hidden"):
             self._edge_of_block(element)
         elif element.role == "aside":
-            self.flows.append(Flow(len(self.pieces), self.count))
+            self.flows.append(Flow(len(self.pieces), self.count, PARAGRAPH))
         elif name == "gap":
             flow.show(Piece("", "other", parent, UNKNOWN), event.line)
         elif name in BREAKS:
@@ -201,10 +215,13 @@ class PassageReader:
             flow.break_line("no")
         elif element.name == "w" and parent.name != "w":
             flow.part_words(parent)
+            if not parent.token:
+                self._cut_if_long()
+                flow = self.flows[-1]
         regular = attributes.get("norm", attributes.get("reg"))
         flow.regularized |= regular is not None
         if regular is not None and self.view.regularized:
-            element.role = "hidden"
+            element.role, element.fixed = "hidden", True
             if regular.strip():
                 self._show(Piece("", "other", element, " ".join(regular.split())), event.line)
 
@@ -254,8 +271,9 @@ class PassageReader:
             self.begun = True
             declared = [each.language for each in self.stack if each.name in elements.WHOLE_TEXT]
             self.source.language = (declared or [self.stack[1].language])[-1] or None
-        if piece.parent.name == "pc" and piece.text in _CLOSING and flow.space and not flow.space.raw:
-            flow.glued = True
-        if flow.length > LONGEST_PASSAGE and self.view.cut and not flow.in_doubt():
-            self._close()
+        if piece.parent.name == "pc":
+            piece.parent.joins |= piece.text in _OPENING
+            flow.glued |= piece.text in _CLOSING and flow.space is not None and not flow.space.raw
+        if flow.length > LONGEST_PASSAGE and not piece.parent.token:  # a token stays with its start tag
+            self._cut_if_long()
         self.flows[-1].show(piece, line)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 
-from respell.errors import require
 from respell.text.documents.parts import Options, Parts, Source
-from respell.text.documents.xml.alto import alto_lines, read_alto
+from respell.text.documents.prose import Prose
+from respell.text.documents.xml.alto import alto_lines, alto_prose, read_alto
 from respell.text.documents.xml.markup import Event, read_events
-from respell.text.documents.xml.page import page_lines, read_page
-from respell.text.documents.xml.tei import read_tei, tei_lines
+from respell.text.documents.xml.page import page_lines, page_prose, read_page
+from respell.text.documents.xml.tei import read_tei, refuse_tei_options, tei_lines, tei_prose
 
 _ROOTS = {
     "PcGts": "PAGE",
@@ -40,16 +41,27 @@ def _open(source: Source, options: Options) -> tuple[str, Iterator[Event]]:
 
 def read_xml(source: Source, options: Options) -> Parts:
     kind, events = _open(source, options)
-    require(
-        not options.choice or kind in ("TEI", "catalogue"),
-        f"{source.name}: is {kind}, which has no <choice>; leave out --choice, which is for TEI",
-    )
+    if kind not in ("TEI", "catalogue"):
+        refuse_tei_options(source.name, kind, options)
     if kind == "catalogue":
         yield from (event.raw for event in events)
     elif kind in ("PAGE", "ALTO"):
         yield from (read_page if kind == "PAGE" else read_alto)(events, source)
     else:
         yield from read_tei(events, source, options)
+
+
+def is_catalogue(path: Path, options: Options) -> bool:
+    with path.open("rb") as stream:
+        return _open(Source(stream, str(path)), options)[0] == "catalogue"
+
+
+def xml_prose(source: Source, options: Options) -> Prose:
+    kind, events = _open(source, options)
+    if kind in ("PAGE", "ALTO"):
+        yield from (page_prose if kind == "PAGE" else alto_prose)(events, source)
+    elif kind != "catalogue":
+        yield from tei_prose(events, source, options)
 
 
 def xml_lines(source: Source, options: Options) -> Iterator[str]:

@@ -1,44 +1,97 @@
-"""Normalize TEI and other XML of running text, changing nothing but words, and read it as a corpus."""
+"""Normalize TEI and other XML of running text, changing nothing but words, and read it as text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import accumulate, groupby, pairwise
 
+from respell.errors import require
 from respell.text.analysis import Analysis
 from respell.text.documents.hyphens import (
-    Break,
     is_letter,
-    keep_spaces,
     lone_half,
-    restore_breaks,
-    undo_word,
     whole_word,
 )
 from respell.text.documents.parts import SKIPPED, Options, Part, Parts, Source
+from respell.text.documents.prose import PARAGRAPH, Prose
 from respell.text.documents.xml.choices import write_choices
-from respell.text.documents.xml.flow import Piece, join
+from respell.text.documents.xml.credit import Credit
+from respell.text.documents.xml.elements import UNREAD, VERBATIM
+from respell.text.documents.xml.flow import join
 from respell.text.documents.xml.markup import UNKNOWN, Event, written
+from respell.text.documents.xml.norms import tokenized, write_norms
 from respell.text.documents.xml.passages import Passage, PassageReader, View
-from respell.text.spans import Span, character_edits, merged, rebuild, texts
+from respell.text.documents.xml.spellings import spellings
+from respell.text.spans import Span, merged, rebuild, texts
 
+MISSING = "[…]"
+"""Stands in a reading text for what the document does not give."""
 _WORD = re.compile("[^ ]+")
+_NAME = re.compile(r"(?!(?i:xml))[A-Za-z_][A-Za-z\d_.-]*")
+_Writer = Callable[[Passage, Analysis, list[int]], None]
+"""Puts a changed passage into its pieces, given where each starts."""
+
+
+def refuse_tei_options(name: str, kind: str, options: Options) -> None:
+    for flag, element, given in (("choice", "choice", options.choice), ("into", "w", options.into)):
+        require(
+            not given, f"{name}: is {kind}, which has no <{element}>; leave out --{flag}, which is for TEI"
+        )
 
 
 def read_tei(events: Iterable[Event], source: Source, options: Options) -> Parts:
-    # A glyph's text says what its `ref` stands for, so only a `choice` around it can give another.
-    context = frozenset({"pc"} if options.choice else {"pc", "g"})
+    # A glyph's text says what its `ref` stands for, so only a `choice` or an attribute can give another.
+    context = frozenset({"pc"} if options.choice or options.into else {"pc", "g"})
+    reader = PassageReader(source, View(options.skip, context, by_word=options.choice))
+    if options.choice:
+        credit = Credit(source)
+        return credit.write(_parts(reader.read(credit.place(events)), partial(write_choices, credit)))
+    if options.into:
+        require(_NAME.fullmatch(options.into), f"{options.into!r} cannot name an attribute of <w>; try norm")
+        return _parts(reader.read(tokenized(events, source.name)), partial(write_norms, options.into))
+    return _parts(reader.read(events), partial(_write_text, source))
+
+
+def _part(passage: Passage, write: _Writer) -> Part:
+    render, fixed = partial(_render, passage, write), _fixed(passage)
+    return Part(passage.line, passage.text, render, True, fixed, len(passage.pieces), _languages(passage))
+
+
+def _parts(passages: Iterable[Passage], write: _Writer) -> Parts:
     pending = False
-    for passage in PassageReader(source, View(options.skip, context, by_word=options.choice)).read(events):
+    for passage in passages:
         if passage.shown:
-            render = partial(_render, passage, options.choice, source.encoding)
-            fixed, languages = _fixed(passage), _languages(passage)
-            yield Part(passage.line, passage.text, render, True, fixed, len(passage.pieces), languages)
+            yield _part(passage, write)
             pending = not passage.pieces
         elif passage.pieces:
             # An aside among these pieces is rewritten only when its own part is rendered.
             yield partial(join, passage.pieces) if pending else join(passage.pieces)
             pending = False
+
+
+def tei_prose(events: Iterable[Event], source: Source, options: Options) -> Prose:
+    """The reading text. Where the document regularizes a word, that spelling stands."""
+    view = View(options.skip - VERBATIM, options.skip & VERBATIM | {"pc"}, regularized=True, unread=UNREAD)
+    for passage, gap in _in_reading_order(PassageReader(source, view).read(events)):
+        part = _part(passage, partial(_write_text, source))
+        yield gap, part._replace(render=partial(_render_prose, passage))
+
+
+def _in_reading_order(passages: Iterable[Passage]) -> Iterator[tuple[Passage, str]]:
+    """Each aside after the passage that holds it, and set apart."""
+    held: list[Passage] = []
+    apart = False
+    for passage in passages:
+        held += [passage] * bool(passage.shown)
+        if passage.pieces:
+            for each in sorted(held, key=lambda each: each.events[0]):
+                yield each, PARAGRAPH if apart else each.gap
+                apart = not each.pieces
+            held = []
+
+
+def _render_prose(passage: Passage, analysis: Analysis) -> str:
+    return _after_drop_capitals(passage, _starts(passage), analysis).target.replace(UNKNOWN, MISSING)
 
 
 def tei_lines(events: Iterable[Event], source: Source) -> Iterator[str]:
@@ -86,22 +139,17 @@ def _languages(passage: Passage) -> list[Span]:
     return spans
 
 
-def _render(passage: Passage, choice: bool, encoding: str, analysis: Analysis) -> str:
+def _render(passage: Passage, write: _Writer, analysis: Analysis) -> str:
     if analysis.source != analysis.target:
         starts = _starts(passage)
-        analysis = _after_drop_capitals(passage, starts, analysis)
-        edits = character_edits(analysis, starts)
-        whole = _cut(edits, starts)
-        spelled = _cut(edits, starts) if _keep_line_ends(passage, starts, edits) else whole
-        if not all(spelled) and _fill_elements(passage, starts, edits, spelled):
-            spelled = _cut(edits, starts)
-        if choice:
-            write_choices(passage, analysis, starts, whole, spelled)
-        else:
-            for piece, text in zip(passage.shown, spelled, strict=True):
-                if text != piece.text and piece.raw:
-                    piece.raw = written(piece.kind, text, encoding)
+        write(passage, _after_drop_capitals(passage, starts, analysis), starts)
     return join(passage.pieces)
+
+
+def _write_text(source: Source, passage: Passage, analysis: Analysis, starts: list[int]) -> None:
+    for piece, text in zip(passage.shown, spellings(passage, analysis, starts)[1], strict=True):
+        if text != piece.text and piece.raw:
+            piece.raw = written(piece.kind, text, source.encoding)
 
 
 def _after_drop_capitals(passage: Passage, starts: list[int], analysis: Analysis) -> Analysis:
@@ -120,51 +168,3 @@ def _after_drop_capitals(passage: Passage, starts: list[int], analysis: Analysis
             target = target[0] + target[1].lower() + target[2:] if target[2:3].islower() else target
         words.append((word, target))
     return rebuild(analysis.source, words)
-
-
-def _cut(edits: list[str], starts: list[int]) -> list[str]:
-    return ["".join(edits[start:end]) for start, end in pairwise(starts)]
-
-
-def _keep_line_ends(passage: Passage, starts: list[int], edits: list[str]) -> bool:
-    """Make the edits fit the line ends, which stay where they are. Tells whether there are any."""
-    unwritten = [(piece, index) for index, piece in enumerate(passage.shown) if not piece.raw]
-    keep_spaces(passage.text, edits, (starts[index] for piece, index in unwritten if piece.text == " "))
-    breaks = [
-        Break(starts[index], starts[index + 1], piece.kind == "hyphen")
-        for piece, index in unwritten
-        if piece.kind != "other"
-    ]
-    restore_breaks(passage.text, edits, breaks)
-    return bool(unwritten)
-
-
-def _fill_elements(passage: Passage, starts: list[int], edits: list[str], spelled: list[str]) -> bool:
-    """An element that would be emptied takes a letter, or else its word stays. Tells whether any would be."""
-    shown = passage.shown
-    filled = {piece.parent for piece, text in zip(shown, spelled, strict=True) if text.strip() and piece.raw}
-    lost = {
-        piece.parent: at for at, piece in enumerate(shown) if piece.raw.strip() and piece.parent not in filled
-    }
-    for index in lost.values():
-        if not _borrow(shown, starts, edits, index):
-            undo_word(passage.text, edits, starts[index], starts[index + 1])
-    return bool(lost)
-
-
-def _borrow(shown: list[Piece], starts: list[int], edits: list[str], index: int) -> bool:
-    """Give an emptied piece a letter from a neighbour in its word that has more."""
-    if any(edits[starts[index] : starts[index + 1]]):  # its word was given back already
-        return True
-    for other in (index + 1, index - 1):
-        if not 0 <= other < len(shown) or shown[other].parent.fixed or not shown[other].raw:
-            continue
-        places = [place for place in range(starts[other], starts[other + 1]) if edits[place]]
-        text = "".join(edits[place] for place in places)
-        if other > index and len(text) > 1 and text[:2].isalpha():
-            edits[starts[index]], edits[places[0]] = text[0], edits[places[0]][1:]
-            return True
-        if other < index and len(text) > 1 and text[-2:].isalpha():
-            edits[starts[index]], edits[places[-1]] = text[-1], edits[places[-1]][:-1]
-            return True
-    return False

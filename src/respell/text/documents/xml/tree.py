@@ -75,11 +75,21 @@ def with_attribute(tag: str, name: str, old: str, edits: Sequence[str] | None) -
         escapes = str.maketrans({mark: _IN_VALUES[mark] for mark in (match[2], "\n", "\t")})
         new = [escape(edit).translate(escapes) for edit in edits]
         raws = _CHARACTER.findall(match[3])
-        if len(raws) == len(old):
+        if len(raws) == len(old) == len(edits):
             new = [raws[at] if edits[at] == old[at] else text for at, text in enumerate(new)]
         return match[0][: match.start(3) - match.start()] + "".join(new) + match[2]
 
     return _ATTRIBUTE.sub(replace, tag)
+
+
+def has_attribute(tag: str, name: str) -> bool:
+    return any(match[1] == name for match in _ATTRIBUTE.finditer(tag))
+
+
+def add_attribute(tag: str, name: str, value: str) -> str:
+    """A start tag with one more attribute, after the others."""
+    end = len(tag[:-1].rstrip())
+    return tag[:end] + with_attribute(f' {name}=""', name, "", [value]) + tag[end:]
 
 
 def read_trees(events: Iterable[Event], source: Source) -> Iterator[Tree]:
