@@ -216,9 +216,9 @@ def main(argv: Sequence[str]) -> None:
         else RulesAlone(rules)
     )
     gc.freeze()  # or the many candidates set off searches of all torch's objects
-    with _progress(jobs, arguments.quiet) as advance, _gathered(jobs) as jobs:
+    with _progress(jobs, arguments.quiet) as advance, _gathered(jobs) as work:
         normalize_documents(
-            normalizer, jobs, options, sys.stdout.buffer if printed else arguments.alignment, advance, summary
+            normalizer, work, options, sys.stdout.buffer if printed else arguments.alignment, advance, summary
         )
     if (count := normalizer.foreign_words) and not arguments.quiet:
         _note(

@@ -68,6 +68,11 @@ class Normalizer:
         analyses = (self._lines.analysis(*each) for each in self._decode(lines, declared=foreign))
         return [self.rules.apply(each) if self.rules.affects(each.source) else each for each in analyses]
 
+    @property
+    def name(self) -> str:
+        """The model's name and checksum, as a TEI header gives them."""
+        return self.model.loaded_as
+
     def reads(self, code: str, sample: str, is_main: bool) -> bool:
         """Whether to normalize what a document declares to be in this language, given some of that text."""
         return not self.rules.keep_foreign or is_among(code, sample, is_main, self.languages)

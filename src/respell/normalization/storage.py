@@ -1,5 +1,6 @@
 """The model folder: JSON and safetensors, self-contained and movable."""
 
+import hashlib
 import zlib
 from dataclasses import asdict
 from pathlib import Path
@@ -87,11 +88,19 @@ def load_model(
     except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
         cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
         raise RespellError(f"{folder / CONFIG}: damaged, or not a respell model ({cause})") from error
+    model.loaded_as = _name_of(path, folder)
     try:
         model.to(device)
     except (RuntimeError, AssertionError) as error:
         raise RespellError(f"cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
     return Normalizer(model.eval(), reranker, rules, languages=languages)
+
+
+def _name_of(path: Path, folder: Path) -> str:
+    """A name that can be published: no path, and a checksum of the config, which holds those of the other files."""
+    given = path.resolve()
+    name = "".join(filter(str.isprintable, given.parent.name if given.name == "model" else given.name))
+    return f"{name} (checksum {hashlib.sha256((folder / CONFIG).read_bytes()).hexdigest()[:12]})"
 
 
 def _class_of(folder: Path, name: str, trust_code: bool) -> type[Model]:

@@ -49,7 +49,8 @@ class Analysis(NamedTuple):
 class Analyzer(Protocol):
     """What documents and the review page need of a normalizer. Lines may hold any text, line ends too."""
 
-    name: str
+    @property
+    def name(self) -> str: ...
 
     def normalize(self, lines: Sequence[str]) -> list[str]: ...
 

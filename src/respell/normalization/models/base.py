@@ -70,6 +70,8 @@ class ModelSettings:
 
 
 class Model(nn.Module, ABC):
+    loaded_as = "(unsaved)"
+    """What a document calls the model. Loading it from a folder sets this."""
     Settings: ClassVar[type[ModelSettings]]
     stored_dtype: ClassVar[torch.dtype] = torch.float16
     """The precision of floating-point weights in the model folder. Other tensors are stored as they are."""
