@@ -82,7 +82,7 @@ def test_a_folder_is_mirrored(normalize):
         ("a.txt in/a.txt -o out", "two results"),
         ("in", "needs --output"),
         ("a.txt --column text", "reads as text, but the column option"),
-        ("bad.xml --into new", "reads as xml, but the into option"),
+        ("a.txt --into new", "reads as text, but the into option"),
         ("absent.txt", "no such file"),
         ("letter.docx", "cannot read .docx"),
         ("bad.xml -o old.txt --force --alignment new.jsonl", "bad.xml, line 1: not well-formed"),
