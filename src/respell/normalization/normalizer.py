@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from respell.errors import RespellError, require
+from respell.normalization.corrections import Corrections, Match, overrule
 from respell.normalization.lines import Lines, Run
 from respell.normalization.models.base import Model, Request, SegmentCandidates
 from respell.normalization.reranking.reranker import Reranker
@@ -17,9 +18,18 @@ from respell.text.rules import Rules
 CHUNK_CHARACTERS = 200_000
 
 
+class _Decoded(NamedTuple):
+    line: str
+    runs: list[Run]
+    candidates: Iterator[SegmentCandidates]
+    """Of the runs' segments."""
+    corrections: list[Match]
+
+
 class Normalizer:
     """Normalizes lines of text with a model and, if it has one, a reranker. `respell.load` gives one.
 
+    The corrections that a model was fine-tuned on outrank it, and `rules` outrank them.
     Passages in other languages stay as they are, and `foreign_words` counts their words over all calls.
     """
 
@@ -30,6 +40,7 @@ class Normalizer:
         rules: Rules | None = None,
         greedy: bool = False,
         languages: Sequence[Language] = (),
+        corrections: Corrections | None = None,
     ) -> None:
         require(rules is None or isinstance(rules, Rules), "rules must be a respell.text.rules.Rules")
         self.model = model
@@ -37,12 +48,14 @@ class Normalizer:
         self.rules = rules or Rules()
         self.greedy = greedy
         self.languages = languages
+        self.corrections = corrections
         self.foreign_words = 0
         self._lines = Lines(model.profile, model.settings.max_length)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle without the caches, which would not."""
-        return Normalizer, (self.model, self.reranker, self.rules, self.greedy, self.languages)
+        parts = self.model, self.reranker, self.rules, self.greedy, self.languages, self.corrections
+        return Normalizer, parts
 
     def normalize(
         self, lines: Sequence[str], tag: str | None = None, temperature: float = 0.0, seed: int = 0
@@ -52,21 +65,19 @@ class Normalizer:
         For back-normalization, `tag` asks a reverse model for one collection's spelling, and a `temperature`
         above zero samples a spelling, by `seed`, in place of the likeliest.
         """
-        results = []
-        for line, runs, decoded in self._decode(lines, tag, temperature, seed):
-            if self.rules.affects(line):
-                results.append(self.rules.apply(self._lines.analysis(line, runs, decoded)).target)
-            else:
-                results.append(self._lines.target(line, runs, decoded))
-        return results
+        return [
+            self._analysis(each).target
+            if each.corrections or self.rules.affects(each.line)
+            else self._lines.target(each.line, each.runs, each.candidates)
+            for each in self._decode(lines, tag, temperature, seed)
+        ]
 
     def analyze(self, lines: Sequence[str], foreign: Sequence[Spans] = ()) -> list[Analysis]:
         """As `normalize`, with each word's spans, confidence and alternatives.
 
         `foreign` may give, for each line, the spans that are known to be in another language.
         """
-        analyses = (self._lines.analysis(*each) for each in self._decode(lines, declared=foreign))
-        return [self.rules.apply(each) if self.rules.affects(each.source) else each for each in analyses]
+        return list(map(self._analysis, self._decode(lines, declared=foreign)))
 
     @property
     def name(self) -> str:
@@ -77,6 +88,10 @@ class Normalizer:
         """Whether to normalize what a document declares to be in this language, given some of that text."""
         return not self.rules.keep_foreign or is_among(code, sample, is_main, self.languages)
 
+    def _analysis(self, decoded: _Decoded) -> Analysis:
+        line, runs, candidates, corrections = decoded
+        return self.rules.apply(overrule(self._lines.analysis(line, runs, candidates), corrections))
+
     def _decode(
         self,
         lines: Sequence[str],
@@ -84,8 +99,8 @@ class Normalizer:
         temperature: float = 0.0,
         seed: int = 0,
         declared: Sequence[Spans] = (),
-    ) -> Iterator[tuple[str, list[Run], Iterator[SegmentCandidates]]]:
-        """Yield each line with its runs and the candidates of their segments, working in bounded chunks."""
+    ) -> Iterator[_Decoded]:
+        """Yield each line with what the model and its corrections say, working in bounded chunks."""
         require(not isinstance(lines, str), "expected a list of strings, not one string")
         tags = self.model.profile.tags
         require(tag is None or tag in tags, f"the model has no tag {tag!r}; it has {tags}")
@@ -106,8 +121,10 @@ class Normalizer:
             if self.reranker:
                 decoded = self.reranker.rerank(list(map(self.model.profile.fold, distinct)), decoded)
             found = dict(zip(distinct, decoded, strict=True))
-            for line, own in zip(chunk, runs, strict=True):
-                yield line, own, iter([found[segment] for run in own for segment, _ in run.segments])
+            for line, own, spans in zip(chunk, runs, foreign, strict=True):
+                candidates = iter([found[segment] for run in own for segment, _ in run.segments])
+                corrections = self.corrections.matches(line, spans) if self.corrections else []
+                yield _Decoded(line, own, candidates, corrections)
 
 
 def _chunks(lines: Sequence[str]) -> Iterator[list[str]]:

@@ -11,6 +11,7 @@ from safetensors.torch import load, save
 
 from respell.bundled import model_folder
 from respell.errors import RespellError, require
+from respell.normalization.corrections import Corrections
 from respell.normalization.migration import from_format_2
 from respell.normalization.models import known_class, model_class
 from respell.normalization.models.base import Model
@@ -24,7 +25,7 @@ from respell.text.rules import Rules
 
 FORMAT = 3
 CONFIG, WEIGHTS, RERANKER = "config.json", "weights.safetensors", "reranker.safetensors"
-LANGUAGES = "languages.safetensors"
+LANGUAGES, CORRECTIONS = "languages.safetensors", "corrections.json"
 
 
 def save_model(normalizer: Normalizer, folder: Path) -> None:
@@ -35,6 +36,8 @@ def save_model(normalizer: Normalizer, folder: Path) -> None:
         files[RERANKER] = reranker.to_bytes()
     if normalizer.languages:
         files[LANGUAGES] = numpy.save({str(n): each.weights for n, each in enumerate(normalizer.languages)})
+    if normalizer.corrections:
+        files[CORRECTIONS] = normalizer.corrections.to_bytes()
     for name, content in files.items():
         with atomic(folder / name) as temporary:
             temporary.write_bytes(content)
@@ -85,6 +88,7 @@ def load_model(
         languages = [
             Language(weights[str(number)], **each) for number, each in enumerate(config["languages"])
         ]
+        corrections = Corrections.from_bytes(content(CORRECTIONS)) if CORRECTIONS in config["crc32"] else None
     except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
         cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
         raise RespellError(f"{folder / CONFIG}: damaged, or not a respell model ({cause})") from error
@@ -93,7 +97,7 @@ def load_model(
         model.to(device)
     except (RuntimeError, AssertionError) as error:
         raise RespellError(f"cannot use the device {device!r}: {str(error).splitlines()[0]}") from error
-    return Normalizer(model.eval(), reranker, rules, languages=languages)
+    return Normalizer(model.eval(), reranker, rules, languages=languages, corrections=corrections)
 
 
 def _name_of(path: Path, folder: Path) -> str:

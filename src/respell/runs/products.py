@@ -16,6 +16,7 @@ _TRAINING = (
     "model/weights.safetensors",
     "model/reranker.safetensors",
     "model/languages.safetensors",
+    "model/corrections.json",
     HISTORY,
     CHECKPOINT,
     "resume.partial",

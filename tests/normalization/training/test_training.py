@@ -247,7 +247,8 @@ def test_held_out_words_are_learned_after_they_are_scored(train, toy_pairs, tmp_
                 f"out={tmp_path / 'e'}",
             ]
         )
-    train(tmp_path / "child", f"data.train={tmp_path / 'all.tsv'}", f"init={tmp_path / 'run'}")
+    write_pairs(tmp_path / "held.tsv", [Pair(row["source"], row["reference"]) for row in scored])
+    train(tmp_path / "child", f"data.valid={tmp_path / 'held.tsv'}", f"init={tmp_path / 'run'}")
     again = json.loads((tmp_path / "child/valid/predictions.json").read_text())
     assert any(row["prediction"] != row["reference"] for row in again if row["source"][1:] in stems)
 

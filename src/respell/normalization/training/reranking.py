@@ -1,5 +1,6 @@
 """Give a trained model its reranker."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from respell.normalization.data.named import Splits
 from respell.normalization.models.base import Model, Request
 from respell.normalization.normalizer import Normalizer
-from respell.normalization.reranking.lexicon import Lexicon
+from respell.normalization.reranking.lexicon import Lexicon, SeenWords, lexicon_words
 from respell.normalization.reranking.priors import FOLDS, fit_weights
 from respell.normalization.reranking.reranker import Reranker, checksums
 from respell.normalization.training.examples import masked_pairs, tidy_pairs
@@ -23,8 +24,10 @@ class Reranked(NamedTuple):
     """To be scored: the nth has weights fitted without the validation pairs `[n::len(folds)]`."""
 
 
-def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Reranked:
+def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Reranked | None:
     parent = start.reranker if start else None
+    if not (splits.valid or splits.mono):  # nothing could tell better weights from the parent's
+        return Reranked(_extended(parent, model, splits), []) if parent else None
     held_out = splits.valid if splits.valid_is_held_out else []
     mono = Lexicon.learn(splits.mono) if splits.mono else None
     # A parent that knows the answers would spoil the tuning and the scores.
@@ -44,6 +47,22 @@ def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
     lines = held_out if model.profile.by_word else splits.train + held_out
     final.learned = sorted({*checksums(lines), *(parent.learned if parent else ())})
     return Reranked(final, [Reranker(tuned.lexicons, tuned.seen, own) for own in crossed])
+
+
+def _extended(parent: Reranker, model: Model, splits: Splits) -> Reranker:
+    """The parent's reranker, with the words of a few more pairs counted in."""
+    folded = _folded(model, _masked(model, splits.train))
+    unseen = [tidy(pair.target) for pair in splits.test]
+    lexicons = {name: lexicon.without(unseen) for name, lexicon in parent.lexicons.items()}
+    target = lexicons["target"]
+    words = Counter(target.words) + Counter(word for pair in folded for word in lexicon_words(pair.target))
+    seen = dict(parent.seen.words)
+    for word, pieces in SeenWords.learn(folded, {}).words.items():
+        seen[word] = dict(Counter(seen.get(word, {})) + Counter(pieces))
+    lexicons["target"] = Lexicon(target.ngrams, words)
+    extended = Reranker(lexicons, SeenWords.learn([], seen), parent.weights)
+    extended.learned = sorted({*parent.learned, *checksums(splits.train)})
+    return extended
 
 
 def _weights(
