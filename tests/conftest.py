@@ -22,6 +22,7 @@ TINY = {
     "model.schedule.epochs=26 model.schedule.learning_rate=0.01 model.schedule.warmup_steps=30",
     "transformer": "model=transformer model.network.width=16 model.network.feed_forward=16 "
     "model.network.encoder_layers=1 model.network.decoder_layers=1 trainer.max_epochs=1",
+    "pretrained": "model=pretrained model.network.beam=2 trainer.max_epochs=1",
 }
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -88,3 +89,46 @@ def toy_model(train, tmp_path_factory):
     out = tmp_path_factory.mktemp("toy-run")
     train(out)
     return out / "model"
+
+
+@pytest.fixture(scope="session")
+def checkpoints(toy_pairs, tmp_path_factory):
+    """Folders of tiny Hugging Face seq2seq models with random weights, by family."""
+    import torch
+    import transformers as hf
+    from tokenizers.pre_tokenizers import ByteLevel
+
+    words = sorted({word.lower().strip(".") for pair in toy_pairs for word in " ".join(pair[:2]).split()})
+    letters = [*"abcdefghijklmnopqrstuvwxyzTS.<>/"]
+    pieces = ["<pad>", "</s>", "<unk>", "▁", *letters, *(f"▁{word}" for word in words)]
+    bytes_ = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet()), "Ġt"]
+    parts = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters[:26], *(f"##{c}" for c in letters[:26])]
+    tokenizers = {
+        "t5": hf.T5Tokenizer([(piece, -1.0) for piece in pieces], extra_ids=0),
+        "byt5": hf.ByT5Tokenizer(),
+        "bart": hf.RobertaTokenizer({token: n for n, token in enumerate(bytes_)}, [("Ġ", "t")]),
+        "bert": hf.BertTokenizer({token: n for n, token in enumerate(parts)}),
+    }
+    t5 = {"d_model": 32, "d_kv": 16, "d_ff": 64, "num_layers": 1, "num_heads": 2, "decoder_start_token_id": 0}
+    sizes = {"layers": 1, "ffn_dim": 16, "attention_heads": 1}
+    bart = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()}
+    bert = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 16}
+    configs = {
+        "t5": hf.T5Config(vocab_size=len(pieces), **t5),
+        "byt5": hf.T5Config(vocab_size=384, tie_word_embeddings=False, feed_forward_proj="gated-gelu", **t5),
+        "bart": hf.BartConfig(vocab_size=len(bytes_), max_position_embeddings=48, d_model=16, **bart),
+        "bert": hf.EncoderDecoderConfig.from_encoder_decoder_configs(
+            hf.BertConfig(vocab_size=len(parts), **bert),
+            hf.BertConfig(vocab_size=len(parts), **bert),
+            decoder_start_token_id=2,
+        ),
+    }
+    folders = {name: tmp_path_factory.mktemp(name, numbered=False) for name in configs}
+    for name, config in configs.items():
+        torch.manual_seed(0)
+        network = hf.AutoModelForSeq2SeqLM.from_config(config)
+        if name == "byt5":  # the published model has an output layer of its own
+            network.lm_head.weight = torch.nn.Parameter(torch.randn(384, 32) / 6)
+        network.save_pretrained(folders[name])
+        tokenizers[name].save_pretrained(folders[name])
+    return folders

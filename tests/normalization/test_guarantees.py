@@ -18,16 +18,20 @@ texts = st.text(st.sampled_from("vnphiesatAVP.  \t\n\r\xa0é\u0301☧ſ\ufffd7İ
 
 
 @pytest.fixture(scope="module")
-def models(train, toy_model, tmp_path_factory):
+def models(train, toy_model, checkpoints, tmp_path_factory):
     loaded = {"tagger": respell.load(toy_model)}
-    for name, overrides in {"transformer_small": [], "transformer": ["tokenizer.vocab_ratio=1.5"]}.items():
+    for name, overrides in {
+        "transformer_small": [],
+        "transformer": ["tokenizer.vocab_ratio=1.5"],
+        "pretrained": [f"model.network.checkpoint={checkpoints['t5']}"],
+    }.items():
         out = tmp_path_factory.mktemp(name)
         train(out, *overrides, model=name)
         loaded[name] = respell.load(out)
     return loaded
 
 
-@pytest.fixture(params=["tagger", "transformer_small", "transformer"], scope="module")
+@pytest.fixture(params=["tagger", "transformer_small", "transformer", "pretrained"], scope="module")
 def any_model(request, models):
     return models[request.param]
 

@@ -82,7 +82,7 @@ def load_model(
         profile = Profile(**config["profile"] | {"guards": Guards(**config["profile"]["guards"])})
         with torch.random.fork_rng(devices=[]):  # a new network draws its first weights
             model = kind(kind.Settings(**config["settings"]), profile, config["vocabulary"])
-        model.load_state_dict(load(content(WEIGHTS)))
+        model.load_stored(load(content(WEIGHTS)))
         reranker = None if stored is None else Reranker.from_bytes(stored, config["reranker"])
         weights = numpy.load(content(LANGUAGES)) if config["languages"] else {}
         languages = [

@@ -82,19 +82,20 @@ class Respeller:
 
 
 @pytest.mark.parametrize("beam", [1, 4])
-def test_drafts_save_calls_and_change_nothing(beam, monkeypatch):
+def test_drafts_save_calls_and_change_nothing(beam):
     generator = random.Random(0)
     sources = [[*generator.choices([3, 4], k=n), END] for n in (0, 5, 20, 30, 30)]
     for source in sources[1:]:
         source[2] = source[-3] = 5
 
-    def run():
+    def run(draft):
         decoder = Respeller(sources)
-        return beam_search(decoder, sources, [50] * 5, (START, END), beam, 5.0, Request()), decoder.calls
+        return beam_search(
+            decoder, sources, [50] * 5, (START, END), beam, 5.0, Request(), draft
+        ), decoder.calls
 
-    found, calls = run()
-    monkeypatch.setattr(search, "DRAFT", 0)
-    expected, single_calls = run()
+    found, calls = run(search.DRAFT)
+    expected, single_calls = run(0)
     assert found == expected
     assert len(found[-1]) == beam
     assert calls < single_calls / 2

@@ -13,7 +13,7 @@ from respell.commands.hydra_support.request import Request
 from respell.errors import RespellError
 from respell.text.files import read_json
 
-WITHOUT_TOKENIZER = {"tagger"}
+_RATIOS = {"tokenizer.vocab_ratio", "reverse_vocab_ratio", "ratios"}
 _FOR_SYNTHETIC = ("synthetic_epochs", "upsample", "closing_epochs")
 _DECIDING = (
     *("experiment", "model", "model@reverse", "backnormalize", "backnormalize.passes", "init"),
@@ -40,7 +40,13 @@ class Idle(NamedTuple):
 
 def refuse_idle(request: Request, command: str) -> None:
     """A fixed setting must count in some job. A swept one must count in all, or equal jobs would be run."""
-    jobs = [[*_of_launching(request.config), *_RULES[command](job)] for job in request.jobs(_DECIDING)]
+    sets = [_RULES[command]]
+    if command in _RATIO_RULES and request.given.keys() & _RATIOS:  # they load the models' classes, and torch
+        sets.append(_RATIO_RULES[command])
+    jobs = [
+        [*_of_launching(request.config), *(rule for rules in sets for rule in rules(job))]
+        for job in request.jobs(_DECIDING)
+    ]
     for key in sorted(request.given.keys() - set(request.interpolated())):
         override = request.given[key]
         swept = override.is_sweep_override()
@@ -72,17 +78,10 @@ def _of_launching(config: DictConfig) -> Iterator[Idle]:
 
 def _of_training(job: DictConfig) -> Iterator[Idle]:
     backward = job.backnormalize.passes != 0
-    reverse_has_tokenizer = backward and job.reverse.name not in WITHOUT_TOKENIZER
     if job.init:
         yield from _of_fine_tuning(job)
     else:
         yield Idle("trust_code", "it is for the model that init= names", lambda value: not value)
-    if backward and not reverse_has_tokenizer:
-        yield _without_tokenizer("reverse_vocab_ratio", "the reverse model has no tokenizer")
-    if not (reverse_has_tokenizer and OmegaConf.is_interpolation(job, "reverse_vocab_ratio")):
-        if job.init:
-            yield _without_tokenizer("tokenizer.vocab_ratio", "init= brings its own vocabulary")
-        yield from _of_tokenizer(job)
     if not backward:
         keys = "reverse* model@reverse " + " ".join(
             f"backnormalize.{key}" for key in job.backnormalize if key != "passes"
@@ -123,10 +122,27 @@ def _of_fine_tuning(job: DictConfig) -> Iterator[Idle]:
         yield Idle("model model.name", f"{why}, a {name}; leave it out, or train without init=")
 
 
+def _of_both_tokenizers(job: DictConfig) -> Iterator[Idle]:
+    backward = job.backnormalize.passes != 0
+    reverse_has_tokenizer = backward and _learns_tokenizer(job.reverse)
+    if backward and not reverse_has_tokenizer:
+        yield _without_tokenizer("reverse_vocab_ratio", "the reverse model has no tokenizer")
+    if not (reverse_has_tokenizer and OmegaConf.is_interpolation(job, "reverse_vocab_ratio")):
+        if job.init:
+            yield _without_tokenizer("tokenizer.vocab_ratio", "init= brings its own vocabulary")
+        yield from _of_tokenizer(job)
+
+
 def _of_tokenizer(job: DictConfig) -> Iterator[Idle]:
-    if job.model.name in WITHOUT_TOKENIZER:
-        why = f"the {job.model.name} has no tokenizer; leave it out, or add model=transformer_small"
+    if not _learns_tokenizer(job.model):
+        why = f"the {job.model.name} has no tokenizer to learn; leave it out, or add model=transformer_small"
         yield _without_tokenizer("tokenizer.vocab_ratio ratios", why)
+
+
+def _learns_tokenizer(model: DictConfig) -> bool:
+    from respell.normalization.models import model_class
+
+    return model_class(model.name).learns_tokenizer
 
 
 def _without_tokenizer(keys: str, why: str) -> Idle:
@@ -174,7 +190,6 @@ def _of_backnormalizing(job: DictConfig) -> Iterator[Idle]:
         "data.synthetic", "a reverse model learns from the real pairs alone; give it to `respell train`"
     )
     yield from _of_reversing("model")
-    yield from _of_tokenizer(job)
     yield from _of_fitting(job)
 
 
@@ -205,3 +220,4 @@ _RULES = {
     "evaluate": _of_evaluating,
     "cluster": _of_clustering,
 }
+_RATIO_RULES = {"train": _of_both_tokenizers, "backnormalize": _of_tokenizer}

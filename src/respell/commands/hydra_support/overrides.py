@@ -21,11 +21,13 @@ PATH_KEYS = {
     "encoder.name",
     "init",
     "labels",
+    "model.network.checkpoint",
     "oracle",
     "out",
     "predictions",
     "ratios",
     "references",
+    "reverse.network.checkpoint",
     "sources",
     "wordlist",
 }

@@ -16,6 +16,7 @@ from respell.normalization.models.batches import (
     padded_length,
     same_length_batches,
 )
+from respell.normalization.models.layers import tied_weights
 from respell.normalization.models.profile import Profile
 from respell.text.pairs import Pair
 
@@ -75,6 +76,10 @@ class Model(nn.Module, ABC):
     Settings: ClassVar[type[ModelSettings]]
     stored_dtype: ClassVar[torch.dtype] = torch.float16
     """The precision of floating-point weights in the model folder. Other tensors are stored as they are."""
+    writes_case: ClassVar[bool] = False
+    """Whether training targets keep their capitals where `Profile.carries_case`. Candidates never have them there."""
+    learns_tokenizer: ClassVar[bool] = True
+    """Whether `learn_vocabulary` reads `tokenizer.vocab_ratio`."""
 
     def __init__(self, settings: Any, profile: Profile, vocabulary: dict[str, Any]) -> None:
         super().__init__()
@@ -95,6 +100,17 @@ class Model(nn.Module, ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    @classmethod
+    def for_training(
+        cls, settings: Any, profile: Profile, pairs: Sequence[Pair], ratio: float, parent: "Model | None"
+    ) -> Self:
+        """The model that training on these masked pairs starts from. `parent` is one to fine-tune."""
+        vocabulary = cls.learn_vocabulary(pairs, profile, ratio, parent.vocabulary if parent else None)
+        model = cls(settings, profile, vocabulary)
+        if parent:
+            model.inherit(parent)
+        return model
 
     @classmethod
     @abstractmethod
@@ -118,11 +134,16 @@ class Model(nn.Module, ABC):
         """Decode segments, given as [batch, length] ids too. No row's result may depend on another row."""
 
     def stored_state(self) -> dict[str, Tensor]:
-        """The state as the model folder holds it, which `load_state_dict` takes back."""
+        """The state as the model folder holds it, with each shared parameter once."""
+        ties = tied_weights(self)
         return {
             name: tensor.to("cpu", self.stored_dtype if tensor.is_floating_point() else tensor.dtype)
             for name, tensor in self.state_dict().items()
+            if name not in ties
         }
+
+    def load_stored(self, state: dict[str, Tensor]) -> None:
+        self.load_state_dict(state | {name: state[first] for name, first in tied_weights(self).items()})
 
     def inherit(self, parent: "Model") -> None:
         """Take the weights of a model with a smaller vocabulary. Outputs that it lacked start out unlikely."""
@@ -136,6 +157,10 @@ class Model(nn.Module, ABC):
         """The length that a source is padded to for `decode_batch`."""
         return padded_length(length)
 
+    def search_positions(self) -> int:
+        """The most source ids, with padding, in a batch for `decode_batch`."""
+        return 100_000 if self.device.type == "cuda" else 6_000
+
     def decode(self, segments: Sequence[str], request: Request) -> list[SegmentCandidates]:
         encoded = [self.encode_source(segment) for segment in segments]
         lengths = [self.search_length(len(ids)) for ids in encoded]
@@ -145,7 +170,7 @@ class Model(nn.Module, ABC):
             source = pad([encoded[row] for row in rows], lengths[rows[0]]).to(device)
             return self.decode_batch([segments[row] for row in rows], source, own)
 
-        batches = list(same_length_batches(lengths, 100_000 if device.type == "cuda" else 6_000))
+        batches = list(same_length_batches(lengths, self.search_positions()))
         tasks = [partial(decode_rows, rows, request.fork()) for rows in batches]
         decoded: list[SegmentCandidates] = [[] for _ in segments]
         for rows, batch in zip(batches, on_all_cores(tasks, device), strict=True):

@@ -15,3 +15,10 @@ class Dropout(nn.Dropout):
         noise = torch.empty(-(-input.numel() // 8), dtype=torch.int64).random_(-(2**63), None)
         kept = noise.view(torch.uint8)[: input.numel()].view(input.shape).ge_(dropped)
         return input * kept.to(input.dtype).mul_(256 / (256 - dropped))
+
+
+def tied_weights(module: nn.Module) -> dict[str, str]:
+    """For each further name of a shared parameter, its first name."""
+    first = {weights: name for name, weights in module.named_parameters()}
+    named = module.named_parameters(remove_duplicate=False)
+    return {name: first[weights] for name, weights in named if name != first[weights]}

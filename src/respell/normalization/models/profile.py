@@ -28,7 +28,7 @@ class Profile:
     alphabet: str
     """The source characters that the model knows."""
     carries_case: bool
-    """The model writes lower case, and capitals are carried over from the source."""
+    """Candidates are in lower case, and capitals are carried over from the source."""
     guards: Guards = field(default_factory=Guards)
     capitals: int = 0
     """The most that the model has learned to read: 0 for no capitals, 1 for first letters, 2 for all caps."""
@@ -36,6 +36,8 @@ class Profile:
     """The model was trained on single words, so it reads running text a word at a time."""
     tags: list[str] = field(default_factory=list)
     """The collections whose spelling the model can be asked for. Only reverse models have any."""
+    writes_case: bool = False
+    """The network learns targets with their capitals, even if `carries_case`."""
 
     @classmethod
     def measure(
@@ -72,7 +74,7 @@ class Profile:
         )
 
     def fold(self, text: str) -> str:
-        """The text in the letter case that the model writes."""
+        """The text in the letter case of the model's candidates."""
         return lower(text) if self.carries_case else text
 
     def readable(self, text: str) -> str:
@@ -130,12 +132,13 @@ class Profile:
     def mask_pair(self, pair: Pair) -> Pair | None:
         """The pair as the model learns it; None if the target lacks a letter that the source hides."""
         source, hidden = self.mask(pair.source)
-        parts, rest = [], self.fold(pair.target)
+        parts, rest = [], pair.target if self.writes_case else self.fold(pair.target)
         for letter in hidden:
-            before, found, rest = rest.partition(self.fold(letter))
-            if not found:
+            place = self.fold(rest).find(self.fold(letter))
+            if place < 0:
                 return None
-            parts.append(before)
+            parts.append(rest[:place])
+            rest = rest[place + len(letter) :]
         return Pair(source, PLACEHOLDER.join([*parts, rest]), pair.tag)
 
     def segments(self, text: str, limit: int) -> Iterator[tuple[str, str]]:

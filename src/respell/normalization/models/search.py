@@ -1,7 +1,8 @@
 """Find the likeliest outputs: beam search for decoders, and the best edit combinations for taggers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from operator import itemgetter
 from typing import NamedTuple, Protocol
 
@@ -12,7 +13,8 @@ from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
 from respell.normalization.models.base import Candidate, Request, SegmentCandidates
-from respell.text.align import spaced_words
+from respell.text.align import spaced_words, word_pieces
+from respell.text.folding import tidy
 
 DRAFT = 5
 """How many tokens of the source are checked at once, as a guess at what comes next."""
@@ -63,6 +65,7 @@ def beam_search(
     beam: int,
     margin: float,
     request: Request,
+    draft: int = DRAFT,
 ) -> list[list[Hypothesis]]:
     """Return each source's hypotheses, the best first. A beam of 1 is greedy search, or sampling.
 
@@ -75,7 +78,7 @@ def beam_search(
     """
     start, end = ends
     beam = 1 if request.greedy or request.temperature else beam
-    drafters = [Drafter(source, end) for source in sources]
+    drafters = [Drafter(source, end, draft) for source in sources]
     live = [Hypothesis(source, 0.0) for source in range(len(sources))]
     finished: list[list[Hypothesis]] = [[] for _ in sources]
     while live:
@@ -84,7 +87,7 @@ def beam_search(
         chosen = (
             sample(scores, request) if request.temperature else scores.topk(min(beam, scores.shape[2]))[1]
         )
-        # Both are [rows, DRAFT + 1, choices], the best first.
+        # Both are [rows, draft + 1, choices], the best first.
         ids, steps = chosen.cpu().numpy(), scores.gather(2, chosen).cpu().numpy()
         drafts = np.array(inputs)[:, 1:]
         unrivalled = (steps[:, :-1, 1:] < steps[:, :-1, :1] - margin).all(2)
@@ -98,7 +101,7 @@ def beam_search(
             (row, lone), known = own[0], 0
             if len(own) == 1 and (known := min(sure[row], limits[source] - len(lone.tokens) - 1)):
                 own = [(row, lone.followed_by(inputs[row][1 : known + 1], steps[row, :known, 0].tolist()))]
-            for ahead in range(known, DRAFT + 1):
+            for ahead in range(known, draft + 1):
                 options = [
                     (parent.score + step, parent, token, step, row)
                     for row, parent in own
@@ -107,7 +110,7 @@ def beam_search(
                     if step >= choices[0] - margin
                 ]
                 own = _extend(options, finished[source], beam, margin, end, limits[source])
-                if not own or ahead == DRAFT or any(h.tokens[-1] != inputs[row][ahead + 1] for row, h in own):
+                if not own or ahead == draft or any(h.tokens[-1] != inputs[row][ahead + 1] for row, h in own):
                     break
             children += own
         live = _seat(children, decoder)
@@ -117,9 +120,9 @@ def beam_search(
 class Drafter:
     """Guesses how the output for one source goes on. Tokens are held as characters, to compare them quickly."""
 
-    def __init__(self, source: Sequence[int], end: int) -> None:
+    def __init__(self, source: Sequence[int], end: int, size: int) -> None:
         text = "".join(map(chr, source))
-        self.tokens = [*source, *[end] * DRAFT]
+        self.tokens, self.size = [*source, *[end] * size], size
         self.beginnings = [text[:place] for place in range(len(text) + 1)]
 
     def after(self, written: Sequence[int]) -> list[int]:
@@ -129,7 +132,7 @@ class Drafter:
         beginning, *_ = process.extractOne(
             "".join(map(chr, written)), near[::-1], scorer=Levenshtein.distance
         )
-        return self.tokens[len(beginning) : len(beginning) + DRAFT]
+        return self.tokens[len(beginning) : len(beginning) + self.size]
 
 
 def _extend(
@@ -170,6 +173,21 @@ def _seat(children: Seated, decoder: Decoder) -> list[Hypothesis]:
     seated.update(zip(free, (child for _, child in moving), strict=True))
     decoder.rearrange(len(children), free, [row for row, _ in moving])
     return [seated[row] for row in range(len(children))]
+
+
+def word_candidates(segment: str, outputs: Iterable[Sequence[Candidate]]) -> SegmentCandidates:
+    """Share outputs out among the source's words. Each comes as its scored parts, and the best comes first."""
+    words: list[dict[str, float]] = [{} for _ in range(segment.count(" ") + 1)]
+    for parts in outputs:
+        text = "".join(part for part, _ in parts)
+        by_character = [score / len(part) for part, score in parts for _ in part]
+        totals, start = [0.0, *accumulate(by_character)], len(text) - len(text.lstrip())
+        for candidates, piece in zip(words, word_pieces(segment, tidy(text)), strict=True):
+            end = min(start + len(piece), len(by_character))
+            best = next(iter(candidates.values()), 0.0)
+            candidates.setdefault(piece, min(totals[end] - totals[start], best))
+            start = end
+    return [sorted(candidates.items(), key=lambda candidate: -candidate[1]) for candidates in words]
 
 
 def likeliest_edits(

@@ -78,6 +78,7 @@ class Network(nn.Module):
 
 class Tagger(Model):
     Settings = TaggerSettings
+    learns_tokenizer = False
     features: Tensor
 
     def __init__(self, settings: TaggerSettings, profile: Profile, vocabulary: dict[str, Any]) -> None:

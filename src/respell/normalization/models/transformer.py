@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 import torch
@@ -11,17 +10,23 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from respell.errors import require
-from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, SegmentCandidates
+from respell.normalization.models.base import (
+    Batch,
+    Candidate,
+    Encoder,
+    Model,
+    ModelSettings,
+    Request,
+    SegmentCandidates,
+)
 from respell.normalization.models.batches import PAD
 from respell.normalization.models.guards import PLACEHOLDER
 from respell.normalization.models.layers import Dropout
 from respell.normalization.models.precision import in_product_precision
 from respell.normalization.models.profile import Profile
-from respell.normalization.models.search import Hypothesis, beam_search
+from respell.normalization.models.search import Hypothesis, beam_search, word_candidates
 from respell.normalization.models.tokenizer import END, START, BpeTokenizer, learn_bpe
 from respell.normalization.models.transformer_layers import Layer, Memory, sinusoids
-from respell.text.align import word_pieces
-from respell.text.folding import tidy
 from respell.text.pairs import Pair
 
 UNSEEN = -1e4  # added to the logits of what may not be attended to
@@ -177,23 +182,13 @@ class Transformer(Model):
         decoder = CachedDecoder(self, source, request.tag)
         beam, margin = self.settings.beam, self.settings.beam_margin
         found = beam_search(decoder, sources, limits, (START, END), beam, margin, request)
-        return [self._candidates(self.profile.fold(s), own) for s, own in zip(segments, found, strict=True)]
+        return [
+            word_candidates(self.profile.fold(segment), map(self._scored_parts, hypotheses))
+            for segment, hypotheses in zip(segments, found, strict=True)
+        ]
 
-    def _candidates(self, segment: str, hypotheses: list[Hypothesis]) -> SegmentCandidates:
-        """Share the hypotheses out among the source's words. A piece's score is that of its own tokens."""
-        words: list[dict[str, float]] = [{} for _ in range(segment.count(" ") + 1)]
-        for hypothesis in hypotheses:
-            tokens = [self.tokenizer.tokens[index] for index in hypothesis.tokens]
-            by_character = [
-                step / len(token) for token, step in zip(tokens, hypothesis.steps, strict=True) for _ in token
-            ]
-            totals, start = [0.0, *accumulate(by_character)], 0
-            for candidates, piece in zip(words, word_pieces(segment, tidy("".join(tokens))), strict=True):
-                end = min(start + len(piece), len(by_character))
-                best = next(iter(candidates.values()), 0.0)
-                candidates.setdefault(piece, min(totals[end] - totals[start], best))
-                start = end
-        return [sorted(candidates.items(), key=lambda candidate: -candidate[1]) for candidates in words]
+    def _scored_parts(self, hypothesis: Hypothesis) -> list[Candidate]:
+        return list(zip((self.tokenizer.tokens[i] for i in hypothesis.tokens), hypothesis.steps, strict=True))
 
 
 def _padding(source: Tensor) -> Tensor:

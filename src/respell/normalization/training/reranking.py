@@ -90,4 +90,4 @@ def _masked(model: Model, pairs: Sequence[Pair]) -> list[Pair]:
 
 
 def _folded(model: Model, pairs: Sequence[Pair]) -> list[Pair]:
-    return [Pair(model.profile.fold(pair.source), pair.target) for pair in pairs]
+    return [Pair(model.profile.fold(pair.source), model.profile.fold(pair.target)) for pair in pairs]

@@ -1,9 +1,7 @@
 """Encoders turn the words of one list, given by number, into unit vectors."""
 
-import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,8 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
-from respell.errors import RespellError, require
+from respell.errors import require
+from respell.runs.pretrained import loading
 from respell.variants.arrays import Floats, Ints, blocks
 from respell.variants.candidates.pairs import unpack
 from respell.variants.corpus.spellings import BOUNDARY, Spellings, code_points, mix
@@ -146,36 +145,13 @@ class PretrainedEncoder(Encoder):
 
 def _load(name: str) -> tuple[Any, Any]:
     """The model and its tokenizer."""
-    try:
+    with loading(
+        f"the encoder {name}", "give a Hugging Face name, a model's folder, or encoder.name=characters"
+    ):
         from transformers import AutoModel, AutoTokenizer
-    except ImportError:
-        raise RespellError(
-            f"the encoder {name} needs transformers; in the checkout, run: pip install '.[transformers]'"
-        ) from None
-    try:
-        # Weights that a checkpoint lacks, such as its pooler's, are drawn from the global generator.
-        with _quiet_transformers(), torch.random.fork_rng(devices=[]):
-            model = AutoModel.from_pretrained(name, trust_remote_code=False)
-            return model, AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except Exception as error:  # the hub, its HTTP client and each file format have errors of their own
-        cause = str(error).strip().partition("\n")[0]
-        raise RespellError(
-            f"cannot load the encoder {name}; give a Hugging Face name, a model's folder, "
-            f"or encoder.name=characters ({cause})"
-        ) from error
 
-
-@contextmanager
-def _quiet_transformers() -> Iterator[None]:
-    from transformers import logging
-
-    with ExitStack() as undo:
-        undo.callback(logging.set_verbosity, logging.get_verbosity())
-        logging.set_verbosity_error()
-        if logging.is_progress_bar_enabled() and not sys.stderr.isatty():
-            undo.callback(logging.enable_progress_bar)
-            logging.disable_progress_bar()
-        yield
+        model = AutoModel.from_pretrained(name, trust_remote_code=False)
+        return model, AutoTokenizer.from_pretrained(name, trust_remote_code=False)
 
 
 def _plainer(word: str) -> str:
