@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-APOSTROPHES = "’‘ʼ`´′"
+APOSTROPHES = "'’‘ʼ`´′"
 PRINT_FORMS = {
     **{form: unicodedata.normalize("NFKC", form) for form in "ſẛĳĲﬀﬁﬂﬃﬄﬅﬆևﬓﬔﬕﬖﬗ"},
     "ꝛ": "r",

@@ -32,7 +32,7 @@ _ADDRESS = re.compile(
 _ADDRESS_SIGN = re.compile(r"[@:.][^\s.]")
 # Marks, joiners and soft hyphens belong to their word.
 _TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}\xad\u200c\u200d\u2060]+|\S")
-_APOSTROPHE = re.compile(f"['{APOSTROPHES}]")
+_APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
 _INVISIBLE = re.compile(r"[\xad\u2060](?=\w)")
 
 

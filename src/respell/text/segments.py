@@ -1,13 +1,10 @@
 """Cut long text into stretches that a model can take."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 
 from respell.text.align import align_characters, align_words
-
-_PUNCTUATION = r'[.,;:!?()\[\]"«»„“”…]'
-_EDGES = re.compile(f"(^{_PUNCTUATION}{{1,4}}|{_PUNCTUATION}{{1,4}}$)")
+from respell.text.marks import split_edges
 
 
 def cut(text: str, limit: int) -> Iterator[tuple[str, str]]:
@@ -39,7 +36,7 @@ def cut_words(text: str, limit: int, is_abbreviation: Callable[[str], object]) -
     """As `cut`, into single words. In running text, the punctuation around a word stands alone too."""
     words = text.split(" ")
     for number, word in enumerate(words, 1):
-        parts = [word] if len(words) == 1 or is_abbreviation(word) else filter(None, _EDGES.split(word))
+        parts = [word] if len(words) == 1 or is_abbreviation(word) else filter(None, split_edges(word))
         *first, (last, _) = (segment for part in parts for segment in cut(part, limit))
         yield from first
         yield last, " " * (number < len(words))

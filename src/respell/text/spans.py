@@ -1,14 +1,12 @@
 """Relate stretches of a source, which need not be whole words, to what they became."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from respell.text.align import align_characters
 from respell.text.analysis import Analysis, Word
-
-_EDGES = re.compile(r"(\W*+)(.*\w[\u0300-\u036f]*|)(\W*)", re.DOTALL)
+from respell.text.marks import split_edges
 
 
 class Span(NamedTuple):
@@ -26,13 +24,9 @@ def texts(analysis: Analysis, word: Word) -> tuple[str, str]:
 
 def _edits(source: str, target: str) -> list[str]:
     """What each character becomes, with the punctuation around a word aligned apart from its letters."""
-    ours, theirs = _EDGES.fullmatch(source), _EDGES.fullmatch(target)
-    if ours and theirs and all(a or not b for a, b in zip(ours.groups(), theirs.groups(), strict=True)):
-        return [
-            edit
-            for pair in zip(ours.groups(), theirs.groups(), strict=True)
-            for edit in align_characters(*pair)
-        ]
+    parts = list(zip(split_edges(source, any_sign=True), split_edges(target, any_sign=True), strict=True))
+    if all(old or not new for old, new in parts):
+        return [edit for pair in parts for edit in align_characters(*pair)]
     return align_characters(source, target)
 
 

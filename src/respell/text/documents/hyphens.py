@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from respell.text.folding import plain
+from respell.text.folding import APOSTROPHES, plain
 from respell.text.spans import Span, word_around
 
 SOFT_HYPHEN = "\xad"
@@ -16,7 +16,6 @@ SUSPENDED = "- "
 
 _ONLY_AT_LINE_ENDS = "¬„" + SOFT_HYPHEN
 QUOTES = '"“”«»‹›'
-_APOSTROPHES = "'’ʼ"
 _REPEATED_QUOTES = re.compile(rf"\s*(?:(?:[{QUOTES}„]|,,|''|[‘’'‚](?=\s))\s*)*")
 _NO_PART_OF_WORDS = re.compile(r"[^\w'\n\u0300-\u036f-]+")
 _ONE_HYPHEN = str.maketrans(dict.fromkeys(HYPHENS, "-"))
@@ -56,7 +55,7 @@ def first_half(text: str) -> str:
     start = len(text)
     while start > max(len(text) - _LONGEST_HALF, 0) and _in_word(text[start - 1]):
         start -= 1
-    return text[start:].lstrip(_APOSTROPHES)
+    return text[start:].lstrip(APOSTROPHES)
 
 
 def second_half(text: str) -> str:
@@ -75,7 +74,7 @@ def whole_word(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _in_word(character: str) -> bool:
-    return is_letter(character) or character in _APOSTROPHES
+    return is_letter(character) or character in APOSTROPHES
 
 
 def find_hyphen(line: str) -> tuple[int, str] | None:
