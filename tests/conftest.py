@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -12,6 +13,7 @@ from hypothesis import settings
 from respell.commands.hydra_support.launch import from_conf
 from respell.commands.main import main
 from respell.normalization.data.splits import DataSettings
+from respell.normalization.training import languages
 from respell.text.pairs import Pair, write_pairs
 
 TINY = {
@@ -30,6 +32,20 @@ settings.load_profile("seeded")
 
 # Tests of tracking turn it on themselves.
 os.environ["WANDB_MODE"] = "disabled"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _languages_learned_once():
+    """It is half of a tiny training's time, and most tests train on the same text."""
+    learn, learned = languages.learn_language, {}
+
+    def remembered(*words):
+        if (key := json.dumps(words)) not in learned:
+            learned[key] = learn(*words)
+        return learned[key]
+
+    with patch.object(languages, "learn_language", remembered):
+        yield
 
 
 @pytest.fixture(scope="session")
