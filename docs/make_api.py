@@ -31,7 +31,11 @@ RESULTS = {
         "text.analysis.Alternative",
     ],
     "Documents and tables": ["text.tables.Row"],
-    "Variants": ["variants.workspace.snapshot.Link", "variants.clustering.clusters.Cluster"],
+    "Variants": [
+        "variants.workspace.snapshot.Link",
+        "variants.workspace.snapshot.Contradiction",
+        "variants.clustering.clusters.Cluster",
+    ],
 }
 """What users are given, and need not import or construct."""
 INTERNAL = {
@@ -40,6 +44,7 @@ INTERNAL = {
     "Rules.apply",
     "Project.question_after",
     "Project.last_training",
+    "Project.is_queued",
     "Column.names",
 }
 STARS = {griffe.ParameterKind.var_positional: "*", griffe.ParameterKind.var_keyword: "**"}

@@ -177,3 +177,48 @@ def test_proofread(model_run, serve, visit, tmp_path):
     chooser.set_input_files({"name": "año.txt", "mimeType": "text/plain", "buffer": b"the svn\r\n"})
     tab.shows("h1", "año.txt")
     assert tab.download("d", tmp_path / "text").read_bytes() == b"the sun\r\n"
+
+
+def test_one_history_a_contradiction_and_the_results(staged_run, serve, visit, tmp_path):
+    tab, store = visit(serve(staged_run).url), LabelStore(staged_run)
+    tab.page.set_viewport_size({"width": 1366, "height": 650})
+    tab.find("[data-label=D]").dblclick(delay=150)
+    tab.settle()
+    assert len(store.current()) == 1
+    other = store.add({("loue", "love"): "ORT"}, "another tab")
+    tab.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    tab.settle()
+    assert pair(tab) == {"loue", "love"}
+    store.undo(other)
+
+    tab.press("c")
+    tab.shows("main h1", "king")
+    tab.press("ArrowRight", "x", "l")
+    tab.shows(".sides", "loue")
+    tab.press("z")
+    tab.shows("#status", "Took back the decision on kind")
+    assert "kind" in members(tab)
+    tab.press("z")
+    tab.shows("#status", "Took back the decision on zu")
+    assert not store.current()
+
+    store.add({("kind", "king"): "UNREL", ("king", "kyng"): "ORT", ("kind", "kyng"): "ORT"}, "to_label.csv")
+    tab.shows("#notices", "1 contradiction")
+    assert tab.find("[data-label=SKIP]").bounding_box()["y"] + 30 < tab.find("footer").bounding_box()["y"]
+    tab.press("k")
+    tab.shows(".candidate:has-text('set aside')", "kind · king")
+    tab.press(str(1 + ["kind · kyng" in text for text in tab.texts(".candidate")].index(True)))
+    tab.shows(".card", "No labels contradict")
+    tab.press("w")
+    tab.shows(".card", "respell train")
+    assert ["king", "kyng", "kynge"] in json.loads(tab.download("1", tmp_path / "got").read_text()).values()
+
+
+def test_new_members_are_offered_one_by_one(staged_run, serve, visit):
+    Project(staged_run).merge(["king", "kyng"])
+    tab = visit(serve(staged_run).url + "#clusters?word=king")
+    tab.shows(".offer", "Does kynge belong here too? 3 times · 2 words on offer")
+    tab.press("y")
+    tab.shows(".offer", "kind")
+    tab.press("n")
+    assert (members(tab), tab.find(".offer").count()) == ({"king", "kyng", "kynge"}, 0)

@@ -10,9 +10,10 @@ import respell
 from respell.errors import RespellError
 from respell.review.corrections import corrected, training_pairs
 from respell.review.guard import MAX_UPLOAD
-from respell.review.marks import mark, searchable
+from respell.review.marks import mark
 from respell.review.server import open_app
 from respell.review.texts import PAGE, TextStore, Token
+from respell.text.folding import searchable
 from respell.text.pairs import read_pairs
 
 

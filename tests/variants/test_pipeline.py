@@ -95,8 +95,8 @@ def test_an_unknown_label_leaves_the_sheet_alone(demo):
     assert sheet.read_text() == text
 
 
-def test_labels_of_one_class_are_an_error_and_still_count(demo):
-    assert "one class only" in demo.error(demo.sheet(("huijs", "schipper", "ORT")))
+def test_labels_of_one_class_count(demo):
+    demo.run(demo.sheet(("huijs", "schipper", "ORT")))
     assert demo.together("huijs", "schipper")
     assert len(LabelStore(demo.path).current()) == 1
 

@@ -1,8 +1,13 @@
+from pathlib import Path
+
 import pytest
 
 from respell.errors import RespellError
+from respell.text.tables import write_table
+from respell.variants.active.rounds import Round
 from respell.variants.pipeline import Run
 from respell.variants.project import Project
+from respell.variants.workspace.round_log import latest_verdict
 
 
 @pytest.fixture
@@ -78,3 +83,82 @@ def test_a_decision_made_during_retraining_is_in_the_files(project, demo, monkey
     project.answer("sy", "sij", "SKIP")
     project.retrain()
     assert not demo.together("huys", "huijs")
+
+
+def test_a_decision_changes_its_own_cluster_alone(project):
+    before = {cluster.words for cluster in project.clusters()}
+    words = max(before, key=len)
+    project.merge(other := min(before))
+    action = project.drop(words[0], words)
+    assert {cluster.words for cluster in project.clusters()} ^ before == {words, words[1:]}
+    assert cluster_of(project, other[0]).status == "reviewed"
+    project.labels.undo(action)
+    assert {cluster.words for cluster in project.clusters()} == before
+
+
+def test_a_confirmed_cluster_stays_through_retraining_and_is_offered_new_words(project):
+    *words, late = max((cluster.words for cluster in project.clusters()), key=len)
+    action = project.merge(words)
+    project.retrain()
+    assert (cluster_of(project, words[0]).words, cluster_of(project, words[0]).status) == (
+        tuple(words),
+        "reviewed",
+    )
+    offer = next(link for link in project.offers(words) if link.second == late)
+    added = project.answer(offer.first, offer.second, "ORT")
+    assert cluster_of(project, late).words == (*words, late)
+    project.labels.undo(added)
+    project.labels.undo(action)
+    assert cluster_of(project, late).status == "unreviewed"
+
+
+def test_the_files_follow_a_changed_answer(project, demo):
+    for label in ("ORT", "UNREL"):
+        project.answer("huys", "schipper", label)
+        project.watcher.exporter.flush()
+        assert demo.table("labels.csv", "label") == [(label,)]
+        assert demo.together("huys", "schipper") == (label == "ORT")
+        assert demo.json("metrics.json")["clusters"] == len(demo.json("clusters.json"))
+        assert demo.json("metrics.json")["labels"] == project.progress().untrained == 1
+
+
+def test_a_sheet_saved_before_and_after_an_answer_does_not_overrule_it(project, demo):
+    rows = [("huys", "huijs", "UNREL"), ("sy", "sij", "D")]
+    write_table(demo.path / "to_label.csv", ("word 1", "word 2", "label"), rows[:1])
+    project.answer("huys", "huijs", "ORT")
+    write_table(demo.path / "to_label.csv", ("word 1", "word 2", "label"), rows)
+    project.write_clusters()
+    assert demo.table("labels.csv", "label") == [("ORT",), ("D",)]
+
+
+def test_a_search_ignores_case_and_says_why_a_word_was_left_out(project):
+    assert project.find_words("HÚIJS") == ["huijs", "huijsvrauwe"]
+    assert len(project.find_words("e")) > 50
+    rare = next(each for each in project.find_left_out("e") if each.frequency == 1)
+    assert "words.min_frequency=1" in project.find_left_out(rare.text.upper())[0].reason
+
+
+def test_files_that_another_program_holds_are_written_once_they_are_free(project, demo, monkeypatch, capsys):
+    replace, held = Path.replace, {"to_label.csv", "labels.csv", "clusters.tsv"}
+
+    def replace_as_on_windows(source, target):
+        if Path(target).name in held:
+            raise PermissionError(13, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace_as_on_windows)
+    asked = demo.table("to_label.csv", "word 1", "word 2")[0]
+    project.answer(*asked, "SKIP")
+    assert len(project.watcher.exporter.flush()) == 2
+    assert demo.run().json("metrics.json")["labels"] == 1
+    assert "to_label.csv is out of date, since another program holds it" in capsys.readouterr().err
+    held.clear()
+    assert not project.watcher.exporter.flush()
+    assert demo.table("labels.csv", "label") == [("SKIP",)]
+    assert asked not in demo.run().table("to_label.csv", "word 1", "word 2")
+
+
+def test_a_round_of_few_labels_keeps_the_verdict():
+    rounds = [Round(100, 100, 30, 5, 5), Round(200, 100, 2, 5, 5), Round(203, 3, 1, 5, 5)]
+    assert latest_verdict(rounds).verdict().startswith("3 of 103 new labels")
+    assert latest_verdict(rounds).helps is False

@@ -1,53 +1,75 @@
 """The page's routes for checking clusters. A decision names the words that the user saw, not a cluster."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from flask import Blueprint, request
 
-from respell.review.exporting import Exporter
+from respell.errors import require
 from respell.review.guard import field, number, words
-from respell.review.marks import mark, searchable
+from respell.review.marks import mark
+from respell.text.folding import searchable
 from respell.variants.clustering.clusters import Cluster
-from respell.variants.corpus.lowercasing import lower
 from respell.variants.project import Project
+from respell.variants.workspace.search import LeftOut
 
 PAGE = 100
 LINKS = 300
 CONTEXTS = 2
-CANDIDATES = 12
 
 Json = dict[str, Any]
 
 
 def _holding(project: Project, wanted: Iterable[str]) -> list[Cluster]:
     """Each word's cluster. A word without variants is a cluster of its own."""
-    clusters = {word: cluster for cluster in project.clusters() for word in cluster.words}
-    return [
-        clusters.get(word) or Cluster("", (word,), (project.frequency(word),), word, "no variants", 0)
-        for word in wanted
-    ]
+    view = project.watcher.snapshot()
+    clusters, vocabulary = (
+        {word: each for each in view.clusters for word in each.words},
+        view.scores.vocabulary,
+    )
+
+    def alone(word: str) -> Cluster:
+        require(word in vocabulary.index, f"{word!r} is not in the word list")
+        return Cluster(
+            "", (word,), (int(vocabulary.frequencies[vocabulary.index[word]]),), word, "no variants", 0
+        )
+
+    return list(dict.fromkeys(clusters.get(word) or alone(word) for word in wanted))
 
 
-def routes(project: Project, exporter: Exporter) -> Blueprint:
+def _search(project: Project, text: str) -> list[Cluster | LeftOut]:
+    """All that holds the text: the word itself first, then the list's words, then what was left out."""
+    wanted, left_out = searchable(text), project.find_left_out(text)
+    same = sum(searchable(each.text) == wanted for each in left_out)
+    listed = project.find_words(text)
+    if listed and searchable(listed[0]) == wanted:
+        same = 0
+    return [*left_out[:same], *_holding(project, listed), *left_out[same:]]
+
+
+def _page(project: Project, found: Sequence[Cluster | LeftOut], start: int) -> Json:
+    offers = project.watcher.snapshot().offers
+
+    def row(each: Cluster | LeftOut) -> Json:
+        if isinstance(each, LeftOut):
+            return {"head": each.text, "words": [each.text], "status": "left out", "reason": each.reason}
+        return each._asdict() | {"offers": sum(len(offers.get(word, ())) for word in each.words)}
+
+    return {
+        "clusters": [row(each) for each in found[start : start + PAGE]],
+        "found": len(found),
+        "page": PAGE,
+    }
+
+
+def routes(project: Project) -> Blueprint:
     api = Blueprint("clusters", __name__, url_prefix="/api")
-
-    def stored(action: int) -> Json:
-        exporter.schedule()
-        return {"action": action}
 
     @api.get("/clusters")
     def browse() -> Json:
         text, start = request.args.get("q", "").strip(), number("start") or 0
-        found = every = project.clusters()
-        if wanted := searchable(text):
-            found = [cluster for cluster in every if wanted in searchable(" ".join(cluster.words))]
-            found.sort(key=lambda cluster: wanted not in map(searchable, cluster.words))
-            found += [each for each in _holding(project, project.find_words(text)) if len(each.words) == 1]
-        return {
-            "clusters": [cluster._asdict() for cluster in found[start : start + PAGE]],
-            "found": len(found),
-            "page": PAGE,
+        every = project.clusters()
+        return _page(project, _search(project, text) if searchable(text) else every, start) | {
             "total": len(every),
             "reviewed": sum(cluster.status == "reviewed" for cluster in every),
         }
@@ -56,11 +78,22 @@ def routes(project: Project, exporter: Exporter) -> Blueprint:
     def show() -> Json:
         (cluster,) = _holding(project, [request.args["word"]])
         members = sorted(zip(cluster.words, cluster.frequencies, strict=True), key=lambda member: -member[1])
+        offers = project.offers(cluster.words)
         return cluster._asdict() | {
             "members": [
                 {"word": word, "frequency": frequency, "marked": mark(word, cluster.head)[0]}
                 for word, frequency in members
-            ]
+            ],
+            "offers": [
+                link._asdict()
+                | {
+                    "frequency": project.frequency(link.second),
+                    "marked": mark(link.second, cluster.head)[0],
+                    "contexts": project.contexts(link.second, CONTEXTS),
+                }
+                for link in offers[:1]
+            ],
+            "offered": len(offers),
         }
 
     @api.post("/member")
@@ -77,26 +110,26 @@ def routes(project: Project, exporter: Exporter) -> Blueprint:
     @api.post("/candidates")
     def candidates() -> Json:
         """What a cluster could be merged with: what a search finds or, without one, what the model suggests."""
-        own, text = words("words"), field("q", str).strip()
-        near = project.find_words(text) + project.find_words(lower(text)) if text else project.nearby(own)
-        found = {cluster: None for cluster in _holding(project, near) if not set(cluster.words) <= set(own)}
-        return {"clusters": [cluster._asdict() for cluster in list(found)[:CANDIDATES]]}
+        own, text = set(words("words")), field("q", str).strip()
+        near = _search(project, text) if text else _holding(project, project.nearby(own))
+        found = [each for each in near if isinstance(each, LeftOut) or not set(each.words) <= own]
+        return _page(project, found, field("start", int) if "start" in request.get_json() else 0)
 
     @api.post("/drop")
     def drop() -> Json:
-        return stored(project.drop(field("word", str), words("words")))
+        return {"action": project.drop(field("word", str), words("words"))}
 
     @api.post("/split")
     def split() -> Json:
         part = set(words("part"))
-        return stored(project.split(part, set(words("words")) - part))
+        return {"action": project.split(part, set(words("words")) - part)}
 
     @api.post("/merge")
     def merge() -> Json:
-        return stored(project.merge(words("words")))
+        return {"action": project.merge(words("words"))}
 
     @api.post("/head")
     def head() -> Json:
-        return stored(project.choose_head(field("word", str)))
+        return {"action": project.choose_head(field("word", str))}
 
     return api

@@ -1,15 +1,14 @@
-"""Comparing spellings for display: which letters differ, and which words a search finds."""
+"""Comparing spellings for display: which letters differ."""
 
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from respell.text.folding import base, nfc
+from respell.text.folding import nfc
 
 Marked = list[tuple[str, bool]]
 """A text in pieces, each with whether it differs. An empty piece stands where the other text has more."""
 
 _LETTER = regex.compile(r"\X")
-_MARK = regex.compile(r"\p{Mn}")
 
 
 def mark(first: str, second: str) -> tuple[Marked, Marked]:
@@ -29,8 +28,3 @@ def _extend(pieces: Marked, text: str, differs: bool) -> None:
     if pieces and pieces[-1][1] == differs:
         text = pieces.pop()[0] + text
     pieces.append((text, differs))
-
-
-def searchable(text: str) -> str:
-    """Without case, accents and other marks, which are hard to type."""
-    return text.lower() if text.isascii() else _MARK.sub("", base(text))

@@ -4,16 +4,17 @@ from typing import Any
 
 from flask import Blueprint, request
 
-from respell.review.exporting import Exporter
-from respell.review.guard import field
-from respell.review.marks import mark, searchable
+from respell.review.guard import field, number
+from respell.review.marks import mark
 from respell.review.rounds import Rounds
+from respell.text.folding import searchable
 from respell.variants.labels.scheme import LABELS
 from respell.variants.project import Project
+from respell.variants.workspace.round_log import latest_verdict
 from respell.variants.workspace.snapshot import Link
 
 CONTEXTS = 4
-FOUND = 50
+PAGE = 200
 
 Json = dict[str, Any]
 
@@ -40,11 +41,28 @@ def _next(project: Project) -> Json | None:
 def _progress(project: Project, rounds: Rounds) -> Json:
     # Read first, so that a round which is reported as over has its figures included.
     state = {"retraining": rounds.retrainer.running, "error": rounds.error}
-    past = [each._asdict() | {"helps": each.helps, "verdict": each.verdict()} for each in project.rounds()]
-    return state | project.progress()._asdict() | {"rounds": past, "round_size": project.round_size()}
+    past = project.rounds()
+    latest = latest_verdict(past) if past else None
+    return (
+        state
+        | project.progress()._asdict()
+        | {
+            "rounds": [each._asdict() for each in past],
+            "verdict": latest and {"helps": latest.helps, "text": latest.verdict()},
+            "round_size": project.round_size(),
+        }
+    )
 
 
-def routes(project: Project, rounds: Rounds, exporter: Exporter) -> Blueprint:
+def _why_absent(project: Project, terms: list[str]) -> str | None:
+    for term in terms:
+        for each in project.find_left_out(term)[:1]:
+            if searchable(each.text) == term:
+                return f"{each.text} is not in the word list: {each.reason}."
+    return None
+
+
+def routes(project: Project, rounds: Rounds) -> Blueprint:
     api = Blueprint("pairs", __name__, url_prefix="/api")
 
     @api.get("/meanings")
@@ -53,7 +71,10 @@ def routes(project: Project, rounds: Rounds, exporter: Exporter) -> Blueprint:
 
     @api.get("/next")
     def upcoming() -> Json:
-        return {"pair": _next(project), "progress": _progress(project, rounds)}
+        """The head of the queue, unless the pair that the page showed before is still in it."""
+        shown = request.args.get("first", ""), request.args.get("second", "")
+        pair = _question(project, project.pair(*shown)) if project.is_queued(*shown) else _next(project)
+        return {"pair": pair, "progress": _progress(project, rounds)}
 
     @api.get("/pair")
     def pair() -> Json:
@@ -82,14 +103,12 @@ def routes(project: Project, rounds: Rounds, exporter: Exporter) -> Blueprint:
 
     @api.post("/undo")
     def undo() -> Json:
-        action = project.labels.undo(field("action", int), project.source)
-        if action and action.kind != "answer":
-            exporter.schedule()
+        project.labels.undo(field("action", int), project.source)
         return {}
 
     @api.get("/labels")
     def search() -> Json:
-        terms = request.args.get("q", "").split()
+        terms, start = request.args.get("q", "").split(), number("start") or 0
         wanted = [searchable(term) for term in terms if term not in LABELS]
         labels = set(terms) & set(LABELS) or LABELS
         found = [
@@ -98,9 +117,22 @@ def routes(project: Project, rounds: Rounds, exporter: Exporter) -> Blueprint:
             if label in labels and all(term in searchable(" ".join(pair)) for term in wanted)
         ]
         rows = [
-            {"first": a, "second": b, "label": label, "marked": mark(a, b)} for a, b, label in found[:FOUND]
+            {"first": a, "second": b, "label": label, "marked": mark(a, b)}
+            for a, b, label in found[start : start + PAGE]
         ]
-        return {"total": len(found), "labels": rows}
+        return {
+            "total": len(found),
+            "labels": rows,
+            "reason": None if found else _why_absent(project, wanted),
+        }
+
+    @api.post("/notices")
+    def notices() -> Json:
+        """The page asks every few seconds, so a saved sheet is read and a file that was locked is written."""
+        problems, exporter = project.watcher.take_sheets(), project.watcher.exporter
+        if exporter.problems:
+            exporter.schedule()
+        return {"problems": problems + exporter.problems, "contradictions": len(project.contradictions())}
 
     @api.get("/progress")
     def progress() -> Json:

@@ -11,8 +11,7 @@ from waitress.server import create_server
 import respell
 from respell.bundled import names_bundled
 from respell.errors import RespellError, require
-from respell.review import clusters, pairs, proofreading
-from respell.review.exporting import Exporter
+from respell.review import clusters, contradictions, pairs, proofreading, results
 from respell.review.guard import MAX_UPLOAD, protect
 from respell.review.rounds import Rounds
 from respell.review.texts import TextStore
@@ -35,7 +34,7 @@ def _texts_file(folder: Path, bundled: bool) -> Path | None:
 
 @contextmanager
 def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
-    """The page for a folder. Leaving the block stops any retraining, and writes the cluster files."""
+    """The page for a folder. Leaving the block stops any retraining, and writes the result files."""
     bundled = names_bundled(folder)
     require(bundled or folder.is_dir(), f"{folder}: no such folder")
     folder = folder.resolve()
@@ -63,12 +62,14 @@ def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
     with ExitStack() as stack:
         if (folder / settings.FILE).is_file():
             project = Project(folder)
-            rounds, exporter = Rounds(project), Exporter(project)
-            stack.callback(exporter.finish)
+            rounds, exporter = Rounds(project), project.watcher.exporter
+            exporter.schedule()  # An earlier server may have been killed before it wrote them.
+            stack.callback(exporter.flush)
             stack.callback(rounds.retrainer.stop)
-            app.register_blueprint(pairs.routes(project, rounds, exporter))
-            app.register_blueprint(clusters.routes(project, exporter))
-            flows += ["pairs", "clusters"]
+            app.register_blueprint(pairs.routes(project, rounds))
+            for flow in (clusters, contradictions, results):
+                app.register_blueprint(flow.routes(project))
+            flows += ["pairs", "clusters", "contradictions", "results"]
         if path := _texts_file(folder, bundled):
             normalizer = respell.load(None if bundled else folder, trust_code=trust_code)
             app.register_blueprint(proofreading.routes(normalizer, TextStore(path)))

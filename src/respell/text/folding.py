@@ -61,6 +61,13 @@ def skeleton(text: str) -> str:
     return _DOUBLED.sub(r"\1", base(text))
 
 
+def searchable(text: str) -> str:
+    """Without case, accents and other marks, which are hard to type."""
+    if text.isascii():
+        return text.lower()
+    return "".join(letter for letter in base(text) if unicodedata.category(letter) != "Mn")
+
+
 def nfc(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 

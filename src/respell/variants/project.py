@@ -1,8 +1,6 @@
 """A run folder of `respell cluster`, for programs that let a person work on it."""
 
-import threading
 from collections.abc import Collection, Iterable
-from itertools import combinations, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +11,15 @@ from respell.variants.active.rounds import Round
 from respell.variants.candidates.pairs import pack, unpack
 from respell.variants.clustering.clusters import Cluster
 from respell.variants.corpus.concordance import Context, read_contexts
-from respell.variants.labels.scheme import LABELS, WordPair, ordered
-from respell.variants.labels.store import LabelStore
+from respell.variants.labels.decisions import Labeller
+from respell.variants.labels.history import ANSWER, DROP, HEAD, MERGE, SPLIT, History
+from respell.variants.labels.scheme import WordPair, ordered
 from respell.variants.settings import Settings
 from respell.variants.workspace.files import CONCORDANCE, LAST_ROUND, SCORES
-from respell.variants.workspace.pair_scores import PairScores
 from respell.variants.workspace.round_log import read_rounds
-from respell.variants.workspace.snapshot import Link, Snapshot
+from respell.variants.workspace.search import LeftOut
+from respell.variants.workspace.snapshot import Contradiction, Link
+from respell.variants.workspace.watcher import Watcher
 
 
 class Progress(NamedTuple):
@@ -38,7 +38,8 @@ class Project:
     """A run folder of `respell cluster`. Decisions are stored with `source` as their author.
 
     Every call reflects the labels and scores on disk, whoever wrote them. Threads may share one project.
-    Methods that store a decision return its action id, for `project.labels.undo`. Only `retrain` loads torch.
+    Methods that store a decision return its action id, for `project.labels.undo`. The result files follow each
+    decision in the background, and before the program ends. Only `retrain` loads torch.
     """
 
     def __init__(self, folder: Path, source: str = "review") -> None:
@@ -46,21 +47,9 @@ class Project:
         require(is_project(folder), f"{folder} has no scored pairs yet; run `respell cluster out={folder}`")
         self.folder = folder
         self.source = source
-        self.labels = LabelStore(folder)
-        self._lock = threading.Lock()
-        self._stamp: object = None
-        self._seen: object = None
-
-    def _view(self) -> Snapshot:
-        with self._lock:
-            status = (self.folder / SCORES).stat()
-            if (stamp := (status.st_ino, status.st_mtime_ns)) != self._stamp:
-                self._scores, self._stamp = PairScores.load(self.folder), stamp
-            settings = Settings.load(self.folder).clusters
-            if (seen := (stamp, self.labels.revision(), settings)) != self._seen:
-                self._latest = Snapshot(self._scores, self.labels.current(), self.labels.heads(), settings)
-                self._seen = seen
-            return self._latest
+        self.watcher = Watcher(folder)
+        self.labels = self.watcher.store
+        self._view = self.watcher.snapshot
 
     def _numbers(self, words: Iterable[str]) -> list[int]:
         index = self._view().scores.vocabulary.index
@@ -75,10 +64,13 @@ class Project:
         vocabulary = self._view().scores.vocabulary
         return int(vocabulary.frequencies[vocabulary.index[word]]) if word in vocabulary.index else 0
 
-    def find_words(self, text: str, limit: int = 20) -> list[str]:
-        """Words of the list that hold `text`: itself first, then the commonest."""
-        found = [word for word in self._view().scores.vocabulary.words if text in word]
-        return sorted(found, key=text.__ne__)[:limit]
+    def find_words(self, text: str, limit: int | None = None) -> list[str]:
+        """Words of the list that hold `text`, whatever the case and accents: itself first, then the commonest."""
+        return self.watcher.search().listed(text)[:limit]
+
+    def find_left_out(self, text: str) -> list[LeftOut]:
+        """What holds `text` in the corpus but not in the list, each with its `text`, `frequency` and `reason`."""
+        return self.watcher.search().left_out(text)
 
     def contexts(self, word: str, limit: int = 3) -> list[Context]:
         """Up to five lines, each as `left`, `word` and `right`; none when the run began from a word list."""
@@ -98,6 +90,12 @@ class Project:
             return None
         return view.links(ahead)[0]
 
+    def is_queued(self, first: str, second: str) -> bool:
+        """Whether the pair is among the `questions`."""
+        view = self._view()
+        index = view.scores.vocabulary.index
+        return first in index and second in index and pack(index[first], index[second]) in view.queue
+
     def pair(self, first: str, second: str) -> Link:
         """Any two words of the list, with their probability and label."""
         a, b = self._numbers((first, second))
@@ -105,10 +103,9 @@ class Project:
 
     def progress(self) -> Progress:
         """The numbers of `words`, `labels`, `queued` pairs, and `untrained` labels since the last round."""
-        view, rounds = self._view(), self.rounds()
-        labels = len(view.constraints.pairs)
-        untrained = max(0, labels - (rounds[-1].labels if rounds else 0))
-        return Progress(len(view.scores.vocabulary), labels, len(view.queue), untrained)
+        view = self._view()
+        untrained = len(History(view.since).labels)
+        return Progress(len(view.scores.vocabulary), len(view.constraints.pairs), len(view.queue), untrained)
 
     def last_training(self) -> int:
         """When a run last reached its end, in nanoseconds."""
@@ -124,12 +121,25 @@ class Project:
         return read_rounds(self.folder)
 
     def clusters(self) -> list[Cluster]:
-        """The clusters under the latest labels, the most doubtful first. `retrain` writes their files."""
+        """The clusters under the latest labels, the most doubtful first."""
         return sorted(self._view().clusters, key=lambda cluster: -cluster.doubt)
 
     def write_clusters(self) -> None:
-        """Bring the cluster files up to the latest labels, without training."""
-        self._view().write_clusters(self.folder)
+        """Bring the result files up to the latest decisions now, without training."""
+        self.watcher.exporter.schedule()
+        problems = self.watcher.exporter.flush()
+        require(not problems, "; ".join(problems))
+
+    def offers(self, words: Collection[str]) -> list[Link]:
+        """For a confirmed cluster: the words that the model would add, each `second` to its closest member."""
+        offers = self._view().offers
+        return sorted(
+            (link for word in words for link in offers.get(word, ())), key=lambda link: -link.probability
+        )
+
+    def contradictions(self) -> list[Contradiction]:
+        """Labels that cannot all be right. The later ones hold until `answer` or `reverse` changes one."""
+        return self._view().contradictions
 
     def links(self, words: Collection[str]) -> list[Link]:
         """The scored or labelled pairs among some words: the labelled first, then the likeliest."""
@@ -150,50 +160,51 @@ class Project:
 
     def answer(self, first: str, second: str, label: str) -> int:
         """Give a pair a label, such as `"ORT"` or `"UNREL"`, or change the one that it has."""
-        return self._decide({ordered(first, second): label}, "answer")
+        require(first != second, "a pair needs two different words")
+        self._prepare((first, second))
+        return self.labels.add({ordered(first, second): label}, self.source, ANSWER)
+
+    def reverse(self, pairs: Collection[WordPair]) -> int:
+        """Turn the labels of these pairs round, from variants to UNREL and from the others to ORT."""
+        require(pairs and all(first != second for first, second in pairs), "a pair needs two different words")
+        labeller = self._prepare(word for pair in pairs for word in pair)
+        return self.labels.add(labeller.reversing(ordered(*pair) for pair in pairs), self.source, ANSWER)
 
     def drop(self, word: str, cluster: Collection[str]) -> int:
         """Keep a word apart from the others of its cluster. Those that labels joined to it stay together."""
-        rest, groups = list(set(cluster) - {word}), self._view().constraints.groups
-        own, *others = groups[self._numbers([word, *rest])]
+        rest = sorted(set(cluster) - {word})
+        labeller = self._prepare_sides([word], rest)
+        own, *others = self._view().constraints.groups[self._numbers([word, *rest])]
         joined = [other for other, group in zip(rest, others, strict=True) if group == own]
-        return self._decide(self._joining(joined) | self._parting([word], rest), "drop")
+        labels = labeller.joining(joined) | labeller.parting([word], rest)
+        return self.labels.add(labels, self.source, DROP, [[word]])
 
     def split(self, part: Collection[str], rest: Collection[str]) -> int:
-        """Make two clusters of one: each side holds together, and apart from the other."""
-        return self._decide(self._joining(part) | self._joining(rest) | self._parting(part, rest), "split")
+        """Make two confirmed clusters of one: each side holds together, and apart from the other."""
+        labeller = self._prepare_sides(part, rest)
+        labels = labeller.joining(part) | labeller.joining(rest) | labeller.parting(part, rest)
+        return self.labels.add(labels, self.source, SPLIT, [set(part), set(rest)])
 
     def merge(self, words: Collection[str]) -> int:
-        """Declare the words variants of each other: those of two clusters, or of one, to confirm it."""
-        require(len(set(words)) > 1, "a cluster needs two different words")
-        return self._decide(self._joining(words), "merge")
+        """Confirm the words as one cluster: those of two clusters, or of one. Only a label adds to it."""
+        require(len(words := set(words)) > 1, "a cluster needs two different words")
+        return self.labels.add(self._prepare(words).joining(words), self.source, MERGE, [words])
 
     def choose_head(self, word: str) -> int:
         """Make the word the head form of its cluster."""
         self._numbers([word])
-        return self.labels.choose_head(word, self.source)
+        return self.labels.add({}, self.source, HEAD, [[word]])
 
-    def _decide(self, labels: dict[WordPair, str], kind: str) -> int:
-        require(all(first != second for first, second in labels), "a pair needs two different words")
-        self._numbers({word for pair in labels for word in pair})
-        return self.labels.add(labels, self.source, kind)
+    def _prepare(self, words: Iterable[str]) -> Labeller:
+        """A sheet that was saved before a decision has to enter the history before it."""
+        self._numbers(words)
+        self.watcher.take_sheets()
+        return self._view().labeller
 
-    def _says(self, pairs: Iterable[WordPair], variants: bool) -> set[WordPair]:
-        labels = self._view().labels
-        return {pair for pair in pairs if pair in labels and LABELS[labels[pair]].variants is variants}
-
-    def _joining(self, words: Collection[str]) -> dict[WordPair, str]:
-        """Link each word to the commonest, and overrule the labels that kept any two apart."""
-        numbers = dict(zip(words, self._numbers(words), strict=True))
-        hub = min(numbers, key=numbers.__getitem__, default="")
-        spokes = {ordered(hub, word) for word in numbers if word != hub}
-        pairs = spokes - self._says(spokes, True) | self._says(combinations(sorted(numbers), 2), False)
-        return dict.fromkeys(sorted(pairs), "ORT")
-
-    def _parting(self, part: Collection[str], rest: Collection[str]) -> dict[WordPair, str]:
+    def _prepare_sides(self, part: Collection[str], rest: Collection[str]) -> Labeller:
         require(part and rest, "each side needs at least one word")
-        pairs = {ordered(*pair) for pair in product(part, rest)}
-        return dict.fromkeys(sorted(pairs - self._says(pairs, False)), "UNREL")
+        require(set(part).isdisjoint(rest), "a word cannot be on both sides")
+        return self._prepare([*part, *rest])
 
     def retrain(self) -> None:
         """Learn from the labels and write the queue and the clusters anew, with the folder's own settings.

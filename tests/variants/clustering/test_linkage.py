@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from respell.variants.active.questions import by_bands, by_uncertainty, cutoff_table
 from respell.variants.candidates.pairs import pack
-from respell.variants.clustering.linkage import average_linkage, closure
+from respell.variants.clustering.linkage import average_linkage, closure, offers
 from respell.variants.clustering.metrics import score_groups
 from respell.variants.labels.constraints import Constraints
 
@@ -43,10 +43,10 @@ def test_labels_outrank_the_model(scores, labels):
     constraints = Constraints(labels, INDEX)
     groups = average_linkage(*arrays(scores), constraints, 0.4).groups
     for (a, b), label in labels.items():
-        if label in ("SEM", "UNC", "UNREL", "FR"):
-            assert groups[INDEX[a]] != groups[INDEX[b]]
-        elif label != "S" and pack(INDEX[a], INDEX[b]) not in constraints.contradicted:
-            assert groups[INDEX[a]] == groups[INDEX[b]]
+        if label != "S" and pack(INDEX[a], INDEX[b]) not in constraints.contradicted:
+            assert (groups[INDEX[a]] == groups[INDEX[b]]) == (label in ("ORT", "D", "MORF-ORT"))
+    if last := [(pack(INDEX[a], INDEX[b])) for (a, b), label in labels.items() if label != "S"][-1:]:
+        assert last[0] not in constraints.contradicted
 
 
 @given(st.lists(PAIRS, unique=True), st.integers(0, 1000))
@@ -75,6 +75,21 @@ def test_in_a_contradiction_the_oldest_link_gives():
     constraints = know(ab="ORT", bc="ORT", ac="UNREL")
     assert spelled(constraints.groups)[:2] == ["a", "bc"]
     assert constraints.contradicted.tolist() == [pack(0, 1)]
+
+
+def test_a_later_link_overrules_an_older_cannot_link():
+    constraints = know(ac="UNREL", ab="ORT", bc="ORT")
+    assert spelled(constraints.groups)[0] == "abc"
+    [(circle, overruled)] = constraints.contradictions
+    assert (circle.tolist(), overruled.tolist()) == (pack([0, 1, 0], [1, 2, 2]).tolist(), [pack(0, 2)])
+
+
+@pytest.mark.parametrize("method", [average_linkage, closure])
+def test_a_confirmed_cluster_is_offered_the_words_that_would_join_it(method):
+    scores = arrays({"ac": 0.9, "bc": 0.8, "ad": 0.1, "ef": 0.9})
+    constraints = Constraints({("a", "b"): "ORT"}, INDEX, confirmed=["ab"])
+    assert spelled(method(*scores, constraints, 0.4).groups)[:4] == ["ab", "c", "d", "ef"]
+    assert offers(*scores, constraints, 0.4).tolist() == [pack(0, 2)]
 
 
 def test_same_and_foreign_pairs_teach_nothing():

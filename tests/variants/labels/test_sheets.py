@@ -85,7 +85,8 @@ def test_only_the_edits_count_in_a_sheet_saved_in_another_format(tmp_path):
     write_table(tmp_path / "labels.xlsx", HEADER, [("a", "b", "ORT"), ("c", "d", "D")])
     for _ in range(2):
         sheets.take_own()
-        assert sheets.export("csv") == {("a", "b"): "SEM", ("c", "d"): "D"}
+        sheets.export("csv")
+        assert store.current() == {("a", "b"): "SEM", ("c", "d"): "D"}
 
 
 def test_a_sheet_that_cannot_be_read_says_how_to_save_it(tmp_path, caplog):
@@ -96,3 +97,51 @@ def test_a_sheet_that_cannot_be_read_says_how_to_save_it(tmp_path, caplog):
     (tmp_path / "to_label.csv").write_text("word 1,word 2,label\nvoor,vóór,D\n", "cp1252")
     with pytest.raises(RespellError, match="save it as CSV UTF-8"):
         sheets.take_own()
+
+
+@pytest.fixture
+def sheets(tmp_path):
+    return Sheets(tmp_path, LabelStore(tmp_path), (), "utf-8")
+
+
+def edit(path, old, new):
+    path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+
+
+@pytest.mark.parametrize("name", ["to_label.csv", "given.csv"])
+def test_a_sheet_that_is_read_late_takes_its_place_before_later_answers(sheets, tmp_path, name):
+    write_table(tmp_path / name, HEADER, [("a", "b", "ORT"), ("c", "d", "D")])
+    later = sheets.store.add({("a", "b"): "SEM"}, "review")
+    sheets.take(tmp_path / name)
+    assert sheets.store.current() == {("a", "b"): "SEM", ("c", "d"): "D"}
+    assert sheets.store.undo().id == later
+    assert sheets.store.current()["a", "b"] == "ORT"
+
+
+def test_a_stale_copy_overrules_nothing_but_an_edit_back_does(sheets, tmp_path, caplog):
+    path, store = tmp_path / "labels.csv", sheets.store
+    store.add({("a", "b"): "ORT", ("c", "d"): "UNC"}, "review")
+    sheets.export("csv")
+    stale = path.read_bytes()
+    store.add({("a", "b"): "SEM"}, "review")
+    for edited in ("UNC", "FR", "FR"):
+        sheets.export("csv")
+        path.write_bytes(stale.replace(b"UNC", edited.encode()))
+        sheets.export("csv")
+        assert (
+            store.current() == read_sheet(path, (), "utf-8").labels == {("a", "b"): "SEM", ("c", "d"): edited}
+        )
+    assert "gave way to later decisions, as on a and b" in caplog.text
+    for old, new in (("SEM", "ORT"), ("ORT", "SEM")):
+        edit(path, old, new)
+        sheets.export("csv")
+        assert store.current()["a", "b"] == new
+    assert not sheets.notes.current()
+
+
+def test_a_pair_that_is_asked_again_can_get_the_same_answer(sheets, tmp_path):
+    for _ in range(2):
+        sheets.write("to_label.csv", [("a", "b", "", 0.5, 2, 2)])
+        edit(tmp_path / "to_label.csv", "a,b,", "a,b,ORT")
+        sheets.take_own()
+    assert [entry.label for entry in sheets.store.history("a", "b")] == ["ORT", "ORT"]

@@ -2,15 +2,20 @@
 
 import { folder, get, queue } from "./api.js";
 import { clusters } from "./clusters.js";
+import { contradictions } from "./contradictions.js";
 import { fill, h, say } from "./dom.js";
+import { watchNotices } from "./history.js";
 import { bindAlways, button } from "./keys.js";
 import { pairs } from "./pairs.js";
 import { proofread } from "./proofread.js";
+import { results } from "./results.js";
 
 // `open(main, parameters)` draws a flow, and may return what brings it up to date with other tabs.
 const FLOWS = {
   pairs: { key: "l", name: "Label pairs", open: pairs },
   clusters: { key: "c", name: "Check clusters", open: clusters },
+  contradictions: { key: "k", name: "Contradictions", open: contradictions },
+  results: { key: "w", name: "Results", open: results },
   proofread: { key: "p", name: "Proofread", open: proofread },
 };
 
@@ -41,5 +46,6 @@ queue(async () => {
   fill(document.querySelector("#folder"), folder.name);
   addEventListener("hashchange", () => queue(route));
   document.addEventListener("visibilitychange", () => document.hidden || queue(() => refresh?.()));
+  if (folder.flows.includes("pairs")) watchNotices();
   await route();
 });

@@ -1,36 +1,14 @@
 // Check clusters.
 
-import { Decisions, get, post, queue, searching } from "./api.js";
-import {
-  bar,
-  clamp,
-  concordance,
-  count,
-  figure,
-  fill,
-  h,
-  input,
-  marked,
-  percent,
-  reveal,
-  say,
-  tag,
-  word,
-} from "./dom.js";
-import { graph, MOST_WORDS } from "./graph.js";
+import { get, post, queue, searching } from "./api.js";
+import { linksOf, listRow, offer, summary, WORDS_IN_ROW } from "./cluster-parts.js";
+import { clamp, concordance, count, figure, fill, h, input, marked, percent, reveal, say, word } from "./dom.js";
+import { decide as save, undoing } from "./history.js";
 import { bind, button } from "./keys.js";
 import { pick } from "./picker.js";
 
-const WORDS_IN_ROW = 8;
-
-function summary({ head, words }) {
-  const others = words.filter((text) => text !== head).slice(0, WORDS_IN_ROW);
-  return h("span.grow", {}, word(head), " ", h("span.others", {}, word(others.join(", "))));
-}
-
 export async function clusters(root, parameters) {
   const meanings = await get("meanings");
-  const decisions = new Decisions("clusters");
   const search = input("Search for a word  ( / )", {
     oninput: searching(() => browse(0)),
     onkeydown: leaveSearch,
@@ -59,6 +37,11 @@ export async function clusters(root, parameters) {
     { key: "m", name: "Merge with…", run: () => cluster && merge(), instant: true },
   ];
 
+  const verdicts = [
+    { key: "y", name: "Add it", run: () => judge("ORT", "added ") },
+    { key: "n", name: "Keep it out", run: () => judge("UNREL", "kept out ") },
+  ];
+
   function leaveSearch(event) {
     if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
     event.preventDefault();
@@ -75,7 +58,8 @@ export async function clusters(root, parameters) {
   async function browse(at, fresh = true) {
     if (fresh || !found.clusters[at - start]) await load(at);
     else position = at;
-    await open(found.clusters[position - start]?.head);
+    const entry = found.clusters[position - start];
+    await open(entry?.reason ? undefined : entry?.head);
   }
 
   /** Show the cluster that holds a word. */
@@ -93,7 +77,8 @@ export async function clusters(root, parameters) {
     drawDetail();
   }
 
-  const listed = () => found.clusters.findIndex(({ words }) => words.includes(current));
+  const listed = () =>
+    cluster ? found.clusters.findIndex(({ words, reason }) => !reason && words.includes(current)) : position - start;
 
   // A cluster that was decided on may have left its place in the list to the next one.
   const move = (step) =>
@@ -111,8 +96,7 @@ export async function clusters(root, parameters) {
   }
 
   async function store(path, body, message) {
-    const { action } = await post(path, body);
-    decisions.push({ action, word: current });
+    await save(path, body, { flow: "clusters", parameters: { word: current } });
     say("Saved: ", message);
   }
 
@@ -128,6 +112,12 @@ export async function clusters(root, parameters) {
     ]);
     await load(position);
     await move(1);
+  }
+
+  function judge(label, verb) {
+    const { first, second } = cluster?.offers[0] ?? {};
+    if (!second) return say("No word is offered here");
+    return decide("answer", { first, second, label }, current, [verb, word(second)]);
   }
 
   function drop() {
@@ -153,27 +143,20 @@ export async function clusters(root, parameters) {
     pick({
       title: `Merge “${cluster.head}” with`,
       prompt: "Search for a word",
-      async search(q) {
-        const { clusters: items } = await post("candidates", { q, words: cluster.words });
+      async search(q, from) {
+        const { clusters: items, found: total } = await post("candidates", { q, words: cluster.words, start: from });
         return {
           items,
+          total,
           note: items.length ? !q && "The model's nearest clusters and words." : "No other word found.",
         };
       },
       show: summary,
-      choose: (other) =>
-        decide("merge", { words: [...cluster.words, ...other.words] }, current, [
-          "merged with ",
-          word(other.head),
-        ]),
+      choose({ head, words, reason }) {
+        if (reason) return say(word(head), ` is not in the word list: ${reason}`);
+        return decide("merge", { words: [...cluster.words, ...words] }, current, ["merged with ", word(head)]);
+      },
     });
-  }
-
-  async function undo() {
-    const undone = await decisions.undo("undo");
-    if (!undone) return;
-    await reload(undone.word);
-    say("Took back the decision on ", word(undone.word));
   }
 
   function drawList() {
@@ -186,10 +169,7 @@ export async function clusters(root, parameters) {
           "aria-selected": String(index === at),
           onclick: () => queue(() => browse(start + index, false)),
         },
-        summary(each),
-        each.status === "reviewed"
-          ? h("span.done", { title: "Reviewed" }, "✓")
-          : each.words.length > 1 && h("span.note", { title: "Doubt" }, percent(each.doubt)),
+        listRow(each),
       );
     const turn = (name, to) =>
       to >= 0 && to < found.found && h("li.more", { onclick: () => queue(() => browse(to)) }, name);
@@ -221,31 +201,18 @@ export async function clusters(root, parameters) {
     );
   }
 
-  function linkRow({ first, second, probability, label }) {
-    return h(
-      "a",
-      {
-        href: `#pairs?${new URLSearchParams({ first, second, back: current })}`,
-        title: "Label this pair",
-        class: { own: first === current || second === current },
-      },
-      h("span.grow", {}, word(first), " · ", word(second)),
-      label
-        ? tag(label, meanings)
-        : [bar(probability, "Probability"), h("span.note", {}, percent(probability))],
-    );
-  }
-
   function drawDetail() {
     if (!cluster) {
-      const reason = search.value ? "No word matches this search" : "There are no clusters yet";
-      return fill(detail, h("div.empty", {}, h("h1", {}, reason)));
+      const { head, reason } = found.clusters[position - start] ?? {};
+      let title = search.value ? "No word matches this search" : "There are no clusters yet";
+      if (reason) title = [word(head), " is not in the word list"];
+      const why = reason ?? (search.value && "nothing in the corpus holds these letters");
+      return fill(detail, h("div.empty", {}, h("h1", {}, title), why && h("p", {}, `That is because ${why}.`)));
     }
     const { members, head, status, doubt } = cluster;
     const { links, contexts } = evidence;
     const words = members.map((member) => member.word);
     const facts = [count(words.length, "spelling"), status, doubt > 0 && `doubt ${percent(doubt)}`];
-    const drawing = links.length > 0 && words.length <= MOST_WORDS;
     fill(
       detail,
       h("div.heading", {}, h("h1", {}, word(head)), h("p.note", {}, facts.filter(Boolean).join(" · "))),
@@ -254,6 +221,7 @@ export async function clusters(root, parameters) {
         {},
         actions.map((action, index) => button(action, index ? "button" : "button.primary")),
       ),
+      offer(cluster, verdicts),
       h(
         "div.columns",
         {},
@@ -263,18 +231,7 @@ export async function clusters(root, parameters) {
           h("h2", {}, "Spellings"),
           h("ul.list.members", { role: "listbox", "aria-label": "Spellings" }, members.map(memberRow)),
         ),
-        h(
-          "div",
-          {},
-          h(
-            "div.heading",
-            {},
-            h("h2", {}, "Links"),
-            drawing && h("p.note", {}, "solid: labelled · dashed: the model's"),
-          ),
-          drawing && graph(words, links, current, meanings, (text) => queue(() => select(text))),
-          h("div.links", {}, links.map(linkRow)),
-        ),
+        linksOf(words, links, current, meanings, (text) => queue(() => select(text))),
       ),
       contexts.map((lines) => lines.length > 0 && concordance(lines)),
     );
@@ -288,11 +245,12 @@ export async function clusters(root, parameters) {
     { key: "ArrowLeft", name: "Previous word", run: () => moveInside(-1), moves: true, hint: true },
     { key: "ArrowRight", name: "Next word", run: () => moveInside(1), moves: true, hint: true },
     ...actions,
-    { key: "z", name: "Undo", run: undo, hint: true },
+    ...verdicts,
+    undoing("clusters", ({ word: text }) => reload(text)),
     { key: "/", name: "Search", run: () => (search.focus(), search.select()), instant: true },
   ]);
   await browse(0);
   if (parameters.word) await open(parameters.word);
   position = Math.max(0, listed());
-  return () => reload(current);
+  return () => ticked.size || reload(current);
 }

@@ -1,7 +1,8 @@
 // Label pairs.
 
-import { Decisions, get, post, queue } from "./api.js";
+import { get, queue } from "./api.js";
 import { concordance, count, fill, h, marked, percent, say, stance, tag, word } from "./dom.js";
+import { decide, undoing } from "./history.js";
 import { bind, button } from "./keys.js";
 import { pick } from "./picker.js";
 import { training } from "./training.js";
@@ -23,10 +24,12 @@ const GROUPS = [
   ["Left out of training", ({ trains }) => !trains],
 ];
 
+/** The question that was on show, to come back to from another flow. */
+let waiting = {};
+
 /** With `first` and `second`, it opens on that pair; with `back`, an answer returns to that word's cluster. */
 export async function pairs(root, { first, second, back }) {
   const meanings = await get("meanings");
-  const decisions = new Decisions("pairs");
   const panel = training(() => !pair && queue(next));
   const card = h("section.card", { "aria-label": "Pair", "aria-live": "polite" });
   let pair;
@@ -73,8 +76,7 @@ export async function pairs(root, { first, second, back }) {
   async function answer(label) {
     if (!pair) return;
     const { first, second } = pair;
-    const result = await post("answer", { first, second, label });
-    decisions.push({ action: result.action, first, second });
+    const result = await decide("answer", { first, second, label }, { flow: "pairs", parameters: { first, second } });
     say(
       "Saved ",
       both(pair),
@@ -87,22 +89,16 @@ export async function pairs(root, { first, second, back }) {
     onward(result);
   }
 
-  async function undo() {
-    const undone = await decisions.undo("undo");
-    if (!undone) return;
-    await revisit(undone);
-    say("Took back the answer for ", both(undone));
-  }
-
   function search() {
     pick({
       title: "Earlier answers",
       prompt: "A word, or a label such as SKIP",
-      async search(q) {
-        const { labels, total } = await get("labels", { q });
+      async search(q, start) {
+        const { labels, total, reason } = await get("labels", { q, start });
         return {
           items: labels,
-          note: `${count(total, "answer")}, the newest first. Choose one to change it.`,
+          total,
+          note: reason ?? `${count(total, "answer")}, the newest first. Choose one to change it.`,
         };
       },
       show: (row) => [
@@ -116,6 +112,7 @@ export async function pairs(root, { first, second, back }) {
   function show(result, again) {
     ({ pair } = result);
     revisiting = again;
+    if (!again) waiting = { first: pair?.first, second: pair?.second };
     choices.hidden = !pair;
     for (const node of choices.querySelectorAll("button"))
       node.ariaPressed = String(node.dataset.label === pair?.label);
@@ -150,22 +147,29 @@ export async function pairs(root, { first, second, back }) {
   }
 
   function finished({ retraining, untrained }) {
-    let advice = "No open pair is above the cut-off. Next, check the clusters.";
+    let advice = "No open pair is above the cut-off.";
     if (retraining) advice = "The model is retraining, which may bring new pairs.";
     else if (untrained) advice = "Retrain to see whether your latest labels bring new pairs.";
-    return h("div.empty", {}, h("h1", {}, "The queue is empty"), h("p", {}, advice));
+    const onward = [
+      h("a", { href: "#clusters" }, "Check the clusters"),
+      ", or ",
+      h("a", { href: "#results" }, "download the results"),
+    ];
+    return h("div.empty", {}, h("h1", {}, "The queue is empty"), h("p", {}, advice), h("p", {}, onward));
   }
 
   fill(root, h("div.work", {}, card, choices), panel.node);
   bind([
     ...answers,
-    { key: "z", name: "Undo", run: undo, hint: true },
+    undoing("pairs", revisit),
     { key: "/", name: "Search earlier answers", run: search, hint: true, instant: true },
     leave,
     panel.retrain,
   ]);
   // The address of one pair is followed once: a reload goes on with the queue.
   history.replaceState(null, "", "#pairs");
-  await (first && second ? revisit({ first, second }) : next());
-  return () => revisiting || next();
+  if (first && second) await revisit({ first, second });
+  else show(await get("next", waiting), false);
+  // The pair on show stays: the user may have left to look it up.
+  return async () => (pair ? panel.show(await get("progress")) : next());
 }

@@ -32,7 +32,7 @@ export function training(onretrained) {
       total(queued, "in the queue"),
     );
     fill(state, describe(progress));
-    fill(trend, history(rounds.filter((round) => round.new_labels)));
+    fill(trend, history(rounds.filter((round) => round.new_labels), progress.verdict));
     clearTimeout(timer);
     timer = setTimeout(poll, retraining ? 700 : 5000);
     if (ended) onretrained();
@@ -67,10 +67,9 @@ function describe({ retraining, error, untrained, round_size: size }) {
   ];
 }
 
-function history(rounds) {
+function history(rounds, verdict) {
   const heading = h("h2", {}, "Do more labels help?");
   if (!rounds.length) return [heading, h("p.note", {}, "This shows after the first round of retraining.")];
-  const { helps, verdict } = rounds.at(-1);
   const row = ({ labels, corrections, new_labels: added }) =>
     h(
       "tr",
@@ -81,8 +80,8 @@ function history(rounds) {
     );
   return [
     heading,
-    h("p.verdict", {}, HEADLINES[helps]),
-    h("p.note", {}, `${verdict}.`),
+    h("p.verdict", {}, HEADLINES[verdict.helps]),
+    h("p.note", {}, `${verdict.text}.`),
     h(
       "table.rounds",
       {},

@@ -9,13 +9,16 @@ from respell.text.tables import write_table
 from respell.variants.clustering.clusters import Cluster
 from respell.variants.corpus.vocabulary import Vocabulary
 
-FILES = JSON, TABLE, PAIRS = "clusters.json", "clusters.tsv", "pairs.tsv"
+JSON, TABLE, PAIRS = "clusters.json", "clusters.tsv", "pairs.tsv"
 
 
-def write_clusters(folder: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary) -> None:
-    write_json(folder / JSON, {cluster.name: cluster.words for cluster in clusters})
+def _write_json(path: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary) -> None:
+    write_json(path, {cluster.name: cluster.words for cluster in clusters})
+
+
+def _write_table(path: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary) -> None:
     write_table(
-        folder / TABLE,
+        path,
         ("cluster", "token", "frequency", "head", "status", "doubt"),
         (
             (cluster.name, word, frequency, cluster.head, cluster.status, cluster.doubt)
@@ -23,6 +26,12 @@ def write_clusters(folder: Path, clusters: Sequence[Cluster], vocabulary: Vocabu
             for word, frequency in zip(cluster.words, cluster.frequencies, strict=True)
         ),
     )
+
+
+def _write_pairs(path: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary) -> None:
     # Words without variants map to themselves, or a normalizer would learn to change every word.
     heads = {word: cluster.head for cluster in clusters for word in cluster.words}
-    write_pairs(folder / PAIRS, (Pair(word, heads.get(word, word)) for word in vocabulary.words))
+    write_pairs(path, (Pair(word, heads.get(word, word)) for word in vocabulary.words))
+
+
+FILES = {JSON: _write_json, TABLE: _write_table, PAIRS: _write_pairs}

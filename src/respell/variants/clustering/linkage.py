@@ -51,7 +51,8 @@ def closure(pairs: Ints, probabilities: Floats, constraints: Constraints, thresh
     """Any chain of links makes a group, even past a pair that is labelled as not variants."""
     unasked = ~constraints.asked(pairs)
     pairs, probabilities = pairs[unasked], probabilities[unasked]
-    links = np.concatenate([pairs[probabilities >= threshold], constraints.pairs[constraints.variants]])
+    strong = (probabilities >= threshold) & ~constraints.touch_confirmed(pairs)
+    links = np.concatenate([pairs[strong], constraints.pairs[constraints.variants]])
     groups = components(links, len(constraints.groups))
     return Linkage(groups, pairs, probabilities, np.ones_like(pairs), threshold)
 
@@ -62,7 +63,7 @@ def average_linkage(
     """Start from the labelled groups, and keep joining the two with the best score.
 
     The score is the geometric mean of their average link and their best one. The average stops chains.
-    The best link lets in a spelling that resembles only part of a varied group.
+    The best link lets in a spelling that resembles only part of a varied group. Confirmed clusters join nothing.
     """
     useful = np.flatnonzero(probabilities > FLOOR)
     useful = useful[~constraints.must_link(pairs[useful]) & ~constraints.cannot_link(pairs[useful])]
@@ -71,7 +72,7 @@ def average_linkage(
     # No score exceeds the best link, so joins stay within what the strong links connect.
     between = constraints.between(pairs)
     islands = components(between[probabilities >= threshold], len(constraints.groups))
-    near = np.equal(*(islands[side] for side in unpack(between)))
+    near = np.equal(*(islands[side] for side in unpack(between))) & ~constraints.touch_confirmed(pairs)
     groups, made = _agglomerate(
         _gather(pairs[near], probabilities[near], constraints.groups), constraints, threshold
     )
@@ -85,6 +86,17 @@ def average_linkage(
     columns = zip(np.array(made, object).reshape(-1, 3).T, (links, scores, stakes), strict=True)
     links, scores, stakes = (np.concatenate([own.astype(left.dtype), left]) for own, left in columns)
     return Linkage(groups, links, scores, stakes, threshold)
+
+
+def offers(pairs: Ints, probabilities: Floats, constraints: Constraints, threshold: float) -> Ints:
+    """The best link of each word that would join a confirmed cluster, the likeliest first."""
+    useful = np.flatnonzero(probabilities > FLOOR)
+    useful = useful[np.not_equal(*(constraints.confirmed[side] for side in unpack(pairs[useful])))]
+    useful = useful[np.argsort(-probabilities[useful], kind="stable")]
+    between, totals, best, links = _gather(pairs[useful], probabilities[useful], constraints.groups)
+    sizes, (first, second) = np.bincount(constraints.groups), unpack(between)
+    scores = _score(totals, best, sizes[first] * sizes[second]) * constraints.open(links)
+    return links[np.argsort(-scores, kind="stable")[: (scores >= threshold).sum()]]
 
 
 def _score(total: Any, best: Any, stakes: Any) -> Any:

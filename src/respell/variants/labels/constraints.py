@@ -1,12 +1,13 @@
 """Must-link and cannot-link constraints: the labels, and what follows from them by transitivity."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from respell.variants.arrays import Floats, Ints, Mask
-from respell.variants.candidates.pairs import among, components, pack, union, unpack
+from respell.variants.candidates.pairs import NO_PAIRS, among, components, pack, union, unpack
+from respell.variants.labels.graph import LabelGraph
 from respell.variants.labels.scheme import LABELS, WordPair
 
 
@@ -43,12 +44,17 @@ class Partition:
 
 
 class Constraints:
-    """Labels of words outside the list are left aside.
+    """Labels of words outside the list are left aside. Where labels contradict each other, the later one holds.
 
-    Where labels contradict each other, "not variants" holds, and the oldest link in the way gives.
+    `confirmed` lists the sets of words that a person has called a whole cluster.
     """
 
-    def __init__(self, labels: Mapping[WordPair, str], index: Mapping[str, int]) -> None:
+    def __init__(
+        self,
+        labels: Mapping[WordPair, str],
+        index: Mapping[str, int],
+        confirmed: Sequence[Collection[str]] = (),
+    ) -> None:
         rows = [
             (
                 index[a],
@@ -64,27 +70,43 @@ class Constraints:
         self.pairs = pack(first, second)
         """The labelled pairs, the oldest first; `variants`, `distinct` and `trains` describe them."""
         self.variants, self.distinct, self.trains = (flag.astype(bool) for flag in flags)
-        self.groups = self._confirmed_groups(len(index))
+        self.contradictions: list[tuple[Ints, Ints]] = []
+        """For each: a circle of labels that cannot all be right, and the labels that are overruled."""
+        self.groups = self._labelled_groups(len(index))
         """For each word, the group that labels alone put it in."""
+        self.trains &= ~np.isin(self.pairs, self.contradicted)
         self.cannot_link_groups = union(self.between(self.pairs[self.distinct]))
         """Pairs of groups that must not be joined."""
+        self.confirmed = self._confirmed([[index[w] for w in words if w in index] for words in confirmed])
+        """Which words are in a confirmed cluster, to which only a label adds a word."""
         self._asked = np.sort(self.pairs)
 
-    def _confirmed_groups(self, size: int) -> Ints:
-        links, distinct = self.pairs[self.variants], self.pairs[self.distinct]
-        groups = components(links, size)
-        first, second = unpack(distinct)
-        torn = groups[first] == groups[second]
-        if not torn.any():
-            return groups
-        doubtful = np.isin(groups[unpack(links)[0]], groups[first[torn]])
-        partition, kept = Partition(size, distinct[torn]), ~doubtful
-        for at in np.flatnonzero(doubtful)[::-1]:
-            a, b = (partition.find(int(word)) for word in unpack(links[at]))
-            kept[at] = partition.allows(a, b)
-            if kept[at] and a != b:
-                partition.join(a, b)
-        return components(links[kept], size)
+    def _labelled_groups(self, size: int) -> Ints:
+        groups, (first, second) = components(self.pairs[self.variants], size), unpack(self.pairs)
+        inside = (groups[first] == groups[second]) & (self.variants | self.distinct)
+        torn = np.unique(groups[first[inside & self.distinct]])
+        rows = np.flatnonzero(inside & np.isin(groups[first], torn))
+        for own in [rows[groups[first[rows]] == group] for group in torn]:
+            graph = LabelGraph()
+            for at in own:
+                graph.put(int(first[at]), int(second[at]), bool(self.variants[at]))
+            words = graph.linked(int(first[own[0]]))
+            for part in graph.groups(words)[1:]:
+                groups[list(part)] = groups.max() + 1
+            overruled = own[(groups[first[own]] == groups[second[own]]) != self.variants[own]]
+            self.contradictions.append((pack(*np.array(graph.circle(words)).T), self.pairs[overruled]))
+        return groups
+
+    def _confirmed(self, clusters: Sequence[Sequence[int]]) -> Mask:
+        """A group stays confirmed for as long as it holds two words of one confirmed cluster."""
+        words = np.array([word for cluster in clusters for word in cluster], np.int64)
+        numbers = np.repeat(np.arange(len(clusters)), np.array([len(each) for each in clusters], np.int64))
+        both, counts = np.unique(numbers << 32 | self.groups[words], return_counts=True)
+        return np.isin(self.groups, unpack(both[counts > 1])[1])
+
+    def touch_confirmed(self, pairs: Ints) -> Mask:
+        first, second = unpack(pairs)
+        return self.confirmed[first] | self.confirmed[second]
 
     def between(self, pairs: Ints) -> Ints:
         """The pairs of groups that pairs of words connect."""
@@ -111,8 +133,8 @@ class Constraints:
 
     @property
     def contradicted(self) -> Ints:
-        """Pairs labelled as variants that other labels keep apart."""
-        return self.pairs[self.variants & ~self.must_link(self.pairs)]
+        """Pairs whose label gives way to later ones."""
+        return np.concatenate([NO_PAIRS, *(overruled for _, overruled in self.contradictions)])
 
     @property
     def classes(self) -> set[bool]:

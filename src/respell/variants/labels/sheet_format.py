@@ -1,5 +1,6 @@
 """The sheets of a run folder, and what a person has written in one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable
 from functools import partial
@@ -33,7 +34,9 @@ COLUMNS = (
     Column("word 2", ("nearest neighbor", "nearest neighbour", "second", "word b")),
     Column("label"),
 )
-_TITLES = {title for header in HEADERS.values() for title in header}
+VERSION = "row version"
+"""A column that a sheet gets once one of its rows is written with another label than before."""
+_TITLES = {VERSION, *(title for header in HEADERS.values() for title in header)}
 _RESERVED = {*map(fold, _TITLES), *(name for column in COLUMNS for name in column.names)}
 
 
@@ -41,6 +44,7 @@ class Sheet(NamedTuple):
     labels: dict[WordPair, str]
     notes: Notes
     """With the empty cells of a person's columns, since one may have been emptied."""
+    versions: dict[WordPair, int]
 
 
 def read_sheet(path: Path, words: Container[str], encoding: str) -> Sheet:
@@ -51,7 +55,16 @@ def read_sheet(path: Path, words: Container[str], encoding: str) -> Sheet:
 
     table = _read_table(path, encoding)
     pairs = [ordered(listed(first), listed(second)) for _, (first, second, _) in table.rows]
-    return Sheet(_labels(path, table, pairs), _notes(table, pairs, HEADERS.get(path.stem, _TITLES)))
+    notes = _notes(table, pairs, {VERSION, *HEADERS.get(path.stem, _TITLES)})
+    return Sheet(_labels(path, table, pairs), notes, _versions(table, pairs))
+
+
+def _versions(table: Table, pairs: list[WordPair]) -> dict[WordPair, int]:
+    if VERSION not in table.other_names:
+        return {}
+    at = table.other_names.index(VERSION)
+    cells = zip(pairs, (re.fullmatch(r"([0-9]{1,9})([.,]0+)?", row[at]) for row in table.others), strict=True)
+    return {pair: int(number[1]) for pair, number in cells if number}
 
 
 def _read_table(path: Path, encoding: str) -> Table:

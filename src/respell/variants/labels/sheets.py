@@ -1,5 +1,6 @@
 """Labels and notes go out to spreadsheets and come back. A sheet is always read before it is replaced."""
 
+import hashlib
 import logging
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -7,10 +8,12 @@ from typing import Any
 
 from respell.errors import RespellError, require
 from respell.text.tables import write_table
-from respell.variants.labels.notes import Notes, NoteStore
+from respell.variants.labels.locked import LockedFiles
+from respell.variants.labels.notes import NoteStore
 from respell.variants.labels.scheme import WordPair, ordered
-from respell.variants.labels.sheet_format import ALL_LABELS, COLUMNS, HEADERS, Sheet, read_sheet
-from respell.variants.labels.store import FILE, ORACLE, LabelStore
+from respell.variants.labels.sheet_format import ALL_LABELS, COLUMNS, HEADERS, VERSION, Sheet, read_sheet
+from respell.variants.labels.sheet_log import Cell, Saved, SheetLog
+from respell.variants.labels.store import FILE, ORACLE, LabelStore, time_saved
 from respell.variants.settings import SHEET_FORMATS
 
 log = logging.getLogger(__name__)
@@ -21,7 +24,7 @@ OWN_FILES = [f"{stem}.{suffix}" for stem in HEADERS for suffix in SHEET_FORMATS]
 class Sheets:
     def __init__(self, folder: Path, store: LabelStore, words: Container[str], encoding: str) -> None:
         self.folder, self.store, self.words, self.encoding = folder, store, words, encoding
-        self.notes = NoteStore(store.path)
+        self.notes, self.log, self.locked = NoteStore(store.path), SheetLog(store), LockedFiles()
 
     def _name(self, path: Path) -> str:
         """A sheet in the run folder keeps its name when the folder moves."""
@@ -47,57 +50,74 @@ class Sheets:
             remedy = "as CSV UTF-8 or as xlsx" if encoding == "utf-8" else "as xlsx"
             raise RespellError(f"{path}: cannot read its encoding; save it {remedy} instead") from error
 
+    def _saved(self, path: Path) -> Saved:
+        return Saved(self._name(path), hashlib.sha256(path.read_bytes()).hexdigest(), time_saved(path))
+
     def take(self, path: Path) -> None:
-        name, own = self._name(path), self._is_own(path)
-        labels, notes = self.read(path)
-        originals = [f"{path.stem}.{suffix}" for suffix in SHEET_FORMATS if own]
-        source = ORACLE if not own and _is_an_oracles(path, labels) else name
-        if count := self.store.take_sheet(name, labels, source, originals):
-            log.info("labels: %d new from %s", count, path)
-        self.notes.take_sheet(name, notes)
+        saved, own = self._saved(path), self._is_own(path)
+        if self.log.knows(saved):
+            return
+        labels, notes, versions = self.read(path)
+        cells = {pair: Cell(versions.get(pair, 0), label) for pair, label in labels.items()}
+        originals = {f"{path.stem}.{suffix}" for suffix in SHEET_FORMATS if own} - {saved.name}
+        source = ORACLE if not own and _is_an_oracles(path, labels) else saved.name
+        self.notes.take_sheet(saved.name, notes)
+        new, outdated = self.log.take(saved, cells, source, originals)
+        if new:
+            log.info("labels: %d new from %s", new, path)
+        if outdated:
+            log.warning(
+                f"labels: {len(outdated):,} in {path} gave way to later decisions, as on "
+                f"{' and '.join(outdated[0])}; to change those, open {self.folder / ALL_LABELS}.* afresh"
+            )
 
     def take_own(self) -> None:
         for path in self.own():
-            self.take(path)
+            with self.locked.passing_over(path):
+                self.take(path)
         for path in self.folder.iterdir():
             if path.stem in HEADERS and path.suffix in (".ods", ".xls", ".numbers"):
                 log.warning("labels: %s is not read; save it as xlsx or CSV", path)
 
-    def write(
-        self, name: str, rows: Iterable[Sequence[Any]], shown: Mapping[WordPair, str] | None = None
-    ) -> None:
-        """Write rows under the sheet's header, each with its notes. `shown` holds the labels filled in already."""
+    def write(self, name: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Write rows under the sheet's header, each with its notes, unless another program holds the file."""
         path = self.folder / name
-        if path.exists():
-            self.take(path)
+        with self.locked.passing_over(path):
+            if path.exists():
+                self.take(path)
+            self._write(path, list(rows))
+
+    def _write(self, path: Path, rows: Sequence[Sequence[Any]]) -> None:
         header, notes = HEADERS[path.stem], self.notes.current()
-        columns = list(dict.fromkeys(column for _, column in notes))
-        first, second = (
+        first, second, label = (
             next(at for at, title in enumerate(header) if title in (column.name, *column.aliases))
-            for column in COLUMNS[:2]
+            for column in COLUMNS
         )
-        written: Notes = {}
+        pairs = [ordered(row[first], row[second]) for row in rows]
+        cells = self.log.cells(path.name, zip(pairs, (row[label] for row in rows), strict=True))
+        versions = {(pair, VERSION): cell.version for pair, cell in cells.items() if cell.version}
+        extras: dict[tuple[WordPair, str], object] = {**notes, **versions}
+        columns = list(dict.fromkeys(column for _, column in extras))
+        filled = (
+            (*row, *(extras.get((pair, column), "") for column in columns))
+            for row, pair in zip(rows, pairs, strict=True)
+        )
+        write_table(path, (*header, *columns), filled)
+        listed = set(pairs)
+        self.notes.remember_sheet(
+            path.name, {cell: text for cell, text in notes.items() if cell[0] in listed}
+        )
+        self.log.remember(self._saved(path), cells)
 
-        def annotated() -> Iterator[Sequence[Any]]:
-            for row in rows:
-                cells = [(ordered(row[first], row[second]), column) for column in columns]
-                written.update((cell, notes[cell]) for cell in cells if cell in notes)
-                yield *row, *(notes.get(cell, "") for cell in cells)
-
-        write_table(path, (*header, *columns), annotated() if notes else rows)
-        self.store.remember_sheet(name, shown or {})
-        self.notes.remember_sheet(name, written)
-
-    def export(self, suffix: str) -> dict[WordPair, str]:
-        """Write the labels that count, then the other pairs that have a note, and return the labels."""
-        labels = self.store.current()
+    def export(self, suffix: str) -> None:
+        """Write the labels that count, then the other pairs that have a note."""
 
         def rows() -> Iterator[tuple[str, str, str]]:
+            labels = self.store.current()  # only now, when the sheet's own edits are among them
             for pair in dict.fromkeys([*labels, *(pair for pair, _ in self.notes.current())]):
                 yield *pair, labels.get(pair, "")
 
-        self.write(f"{ALL_LABELS}.{suffix}", rows(), labels)
-        return labels
+        self.write(f"{ALL_LABELS}.{suffix}", rows())
 
 
 def _is_an_oracles(path: Path, labels: Mapping[WordPair, str]) -> bool:

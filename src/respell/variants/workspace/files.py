@@ -14,6 +14,7 @@ BOOTSTRAP_FILE = f"{BOOTSTRAP}.csv"
 WORK = Path("work")
 """The subfolder of results that can be made again."""
 LOCK = WORK / ".lock"
+RESULTS_LOCK = WORK / ".results.lock"
 MANIFEST = WORK / "written-by-respell.json"
 STEPS = WORK / "steps.json"
 WORD_ARRAYS = WORK / "words.npz"

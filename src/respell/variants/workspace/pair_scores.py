@@ -8,6 +8,7 @@ import numpy as np
 from respell.variants.arrays import Floats, Ints, load_arrays, save_arrays
 from respell.variants.candidates.pairs import among
 from respell.variants.corpus.vocabulary import Vocabulary
+from respell.variants.labels.store import time_saved
 from respell.variants.workspace.files import SCORES
 
 
@@ -20,6 +21,8 @@ class PairScores:
     """The model's own, whatever the labels say."""
     queue: Ints
     """The pairs to ask, in order."""
+    trained: str = ""
+    """The time of the last decision that the model knew."""
 
     def probability(self, pairs: Ints) -> Floats:
         """Zero for pairs that were not scored."""
@@ -29,9 +32,12 @@ class PairScores:
 
     def save(self, folder: Path) -> None:
         arrays = {"pairs": self.pairs, "probabilities": self.probabilities, "queue": self.queue}
-        save_arrays(folder / SCORES, arrays | self.vocabulary.arrays())
+        save_arrays(folder / SCORES, arrays | self.vocabulary.arrays() | {"trained": np.array(self.trained)})
 
     @classmethod
     def load(cls, folder: Path) -> "PairScores":
         arrays = load_arrays(folder / SCORES)
-        return cls(Vocabulary.from_arrays(arrays), arrays["pairs"], arrays["probabilities"], arrays["queue"])
+        trained = str(arrays.get("trained", time_saved(folder / SCORES)))
+        return cls(
+            Vocabulary.from_arrays(arrays), arrays["pairs"], arrays["probabilities"], arrays["queue"], trained
+        )

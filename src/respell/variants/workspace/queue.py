@@ -25,7 +25,7 @@ _ROUNDS_QUEUED = 10
 
 
 def write_queue(
-    sheets: Sheets, vocabulary: Vocabulary, cycle: LearningCycle, constraints: Constraints
+    sheets: Sheets, vocabulary: Vocabulary, cycle: LearningCycle, constraints: Constraints, trained: str
 ) -> list[Cutoff]:
     """Write the scores, the next round's sheet and the review queue's, and return the table of cut-offs."""
     folder, settings, cutoff = sheets.folder, cycle.settings, cycle.settings.queue.cutoff
@@ -35,7 +35,7 @@ def write_queue(
     size = settings.questions.round_size(len(constraints.pairs))
     ahead = cycle.ask(outcome, constraints, _ROUNDS_QUEUED * size, least=cutoff)
     queue = np.concatenate([ahead, review[~np.isin(review, ahead)]])
-    scores = PairScores(vocabulary, pairs, probabilities, queue)
+    scores = PairScores(vocabulary, pairs, probabilities, queue, trained)
     _write_pairs(sheets, f"{QUESTIONS}.{settings.sheets}", scores, ahead[:size])
     most = _WORKBOOK_ROWS if settings.sheets == "xlsx" else None
     _write_pairs(sheets, f"{QUEUE}.{settings.sheets}", scores, review[:most])

@@ -115,13 +115,11 @@ class Representations:
 
     def _write_bootstrap(self, sheets: Sheets, tokens: Ints, nearest: Ints, distances: Floats) -> None:
         sheets.take_own()
-        words, labels, rows, shown = self.vocabulary.words, sheets.store.current(), [], {}
+        words, labels, rows = self.vocabulary.words, sheets.store.current(), []
         columns = (tokens, self.vocabulary.frequencies[tokens], nearest, distances)
         for a, frequency, b, distance in zip(*(column.tolist() for column in columns), strict=True):
-            pair = ordered(words[a], words[b])
-            if label := labels.get(pair, ""):
-                shown[pair] = label
+            label = labels.get(ordered(words[a], words[b]), "")
             rows.append(
                 (words[a], frequency, words[b], distance, label, int(lower(words[a]) == lower(words[b])))
             )
-        sheets.write(BOOTSTRAP_FILE, rows, shown)
+        sheets.write(BOOTSTRAP_FILE, rows)

@@ -1,5 +1,6 @@
 """The record of what each round of labels brought."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,19 @@ from respell.variants.workspace.files import LAST_ROUND, ROUNDS
 def read_rounds(folder: Path) -> list[Round]:
     rows = read_json(folder / ROUNDS) if (folder / ROUNDS).exists() else []
     return [Round._make(row[name] for name in Round._fields) for row in rows]
+
+
+def latest_verdict(rounds: Sequence[Round]) -> Round:
+    """The last round, together with as many before it as it takes to tell whether labels help."""
+    pooled = rounds[-1]
+    for earlier in reversed(rounds[:-1]):
+        if pooled.helps is not None:
+            break
+        pooled = pooled._replace(
+            new_labels=pooled.new_labels + earlier.new_labels,
+            corrections=pooled.corrections + earlier.corrections,
+        )
+    return pooled
 
 
 def record_round(
@@ -37,5 +51,9 @@ def record_round(
     rounds.append(
         Round(len(answers), int(new.sum()), corrections, int((np.bincount(groups) > 1).sum()), queued)
     )
-    write_json(folder / ROUNDS, [row._asdict() | {"helps": row.helps} for row in rounds])
+    verdicts = [latest_verdict(rounds[: at + 1]).helps for at in range(len(rounds))]
+    write_json(
+        folder / ROUNDS,
+        [row._asdict() | {"helps": helps} for row, helps in zip(rounds, verdicts, strict=True)],
+    )
     return rounds[-1]

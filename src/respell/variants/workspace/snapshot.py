@@ -1,19 +1,20 @@
-"""A run folder's scores under the labels of one moment."""
+"""A run folder's scores under the decisions of one moment."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from respell.variants.arrays import Ints
 from respell.variants.candidates.pairs import spell
 from respell.variants.clustering.clusters import Cluster, describe
-from respell.variants.clustering.exports import FILES, write_clusters
-from respell.variants.clustering.linkage import link
+from respell.variants.clustering.linkage import Linkage, link, offers
+from respell.variants.clustering.replay import replay
 from respell.variants.labels.constraints import Constraints
+from respell.variants.labels.decisions import Labeller
+from respell.variants.labels.history import Action, History
 from respell.variants.labels.scheme import WordPair, ordered
 from respell.variants.settings import ClusterSettings
-from respell.variants.workspace.folder import claim
 from respell.variants.workspace.pair_scores import PairScores
 
 
@@ -28,30 +29,94 @@ class Link(NamedTuple):
     """None until the pair is labelled."""
 
 
+class Contradiction(NamedTuple):
+    """Labels that cannot all be right."""
+
+    circle: list[Link]
+    """A chain of variants, and last the label that keeps its ends apart."""
+    overruled: list[Link]
+    """The labels among these words and their variants that give way to later ones."""
+
+
 @dataclass
-class Snapshot:
+class Training:
+    """The clusters as the last training left them: its scores, under the decisions that it knew."""
+
     scores: PairScores
-    labels: dict[WordPair, str]
-    heads: list[str]
+    history: History
     settings: ClusterSettings
 
     @cached_property
+    def linkage(self) -> Linkage:
+        constraints = Constraints(self.history.labels, self.scores.vocabulary.index, self.history.confirmed)
+        return link(self.scores.pairs, self.scores.probabilities, constraints, self.settings)
+
+    def is_same(self, other: "Training") -> bool:
+        same_history = [each.id for each in self.history.actions] == [
+            each.id for each in other.history.actions
+        ]
+        return self.scores is other.scores and self.settings == other.settings and same_history
+
+
+class Snapshot:
+    """`earlier` saves linking the words again, unless there was a training since, or an undo that reaches past it."""
+
+    def __init__(
+        self,
+        scores: PairScores,
+        history: History,
+        settings: ClusterSettings,
+        earlier: "Snapshot | None" = None,
+    ) -> None:
+        self.scores, self.history = scores, history
+        trained, since = history.divide(scores.trained)
+        self.since: list[Action] = since
+        self.training: Training = Training(scores, trained, settings)
+        if earlier and earlier.training.is_same(self.training):
+            self.training = earlier.training
+
+    @cached_property
     def constraints(self) -> Constraints:
-        return Constraints(self.labels, self.scores.vocabulary.index)
+        return Constraints(self.history.labels, self.scores.vocabulary.index, self.history.confirmed)
 
     @cached_property
     def queue(self) -> Ints:
         return self.scores.queue[self.constraints.open(self.scores.queue)]
 
+    def count_open(self, cutoff: float) -> int:
+        return int(self.constraints.open(self.scores.pairs[self.scores.probabilities >= cutoff]).sum())
+
     @cached_property
     def clusters(self) -> list[Cluster]:
-        linkage = link(self.scores.pairs, self.scores.probabilities, self.constraints, self.settings)
-        return describe(self.scores.vocabulary, linkage, self.constraints, self.heads)
+        linkage, vocabulary = self.training.linkage, self.scores.vocabulary
+        groups = replay(
+            linkage.groups, self.training.history, self.since, vocabulary.index, self.scores.probability
+        )
+        # A join that a person has confirmed is no longer in doubt.
+        scores = linkage.scores * ~self.constraints.must_link(linkage.pairs)
+        linkage = linkage._replace(groups=groups, scores=scores)
+        return describe(vocabulary, linkage, self.constraints, self.history.heads)
+
+    @cached_property
+    def offers(self) -> dict[str, list[Link]]:
+        """By member of a confirmed cluster, its links to the words that the model would add."""
+        scores, constraints, found = self.scores, self.constraints, defaultdict(list)
+        pairs = offers(scores.pairs, scores.probabilities, constraints, self.training.linkage.threshold)
+        for offer in self.links(pairs):
+            inside = constraints.confirmed[scores.vocabulary.index[offer.first]]
+            member, word = offer[:2] if inside else (offer.second, offer.first)
+            found[member].append(offer._replace(first=member, second=word))
+        return dict(found)
+
+    @cached_property
+    def contradictions(self) -> list[Contradiction]:
+        return [Contradiction(*map(self.links, each)) for each in self.constraints.contradictions]
+
+    @cached_property
+    def labeller(self) -> Labeller:
+        overruled: set[WordPair] = {ordered(*link[:2]) for link in self.links(self.constraints.contradicted)}
+        return Labeller(self.history.labels, overruled, self.scores.vocabulary.index)
 
     def links(self, pairs: Ints) -> list[Link]:
         spelled = zip(spell(pairs, self.scores.vocabulary.words), self.scores.probability(pairs), strict=True)
-        return [Link(*pair, float(p), self.labels.get(ordered(*pair))) for pair, p in spelled]
-
-    def write_clusters(self, folder: Path) -> None:
-        with claim(folder, FILES):
-            write_clusters(folder, self.clusters, self.scores.vocabulary)
+        return [Link(*pair, float(p), self.history.labels.get(ordered(*pair))) for pair, p in spelled]

@@ -25,6 +25,10 @@ class Steps:
         self.path = folder / STEPS
         self.done: dict[str, str] = read_json(self.path) if self.path.exists() else {}
 
+    def forget(self, name: str) -> None:
+        self.done.pop(name, None)
+        write_json(self.path, self.done)
+
     def run(self, name: str, inputs: object, outputs: Iterable[Path], make: Callable[[], object]) -> None:
         """Call `make` unless its outputs exist and were made from the same inputs."""
         key = fingerprint(inputs)
@@ -32,8 +36,7 @@ class Steps:
             log.info("%s: up to date", name)
             return
         # A step that is cut short must not pass for what it was before.
-        self.done.pop(name, None)
-        write_json(self.path, self.done)
+        self.forget(name)
         make()
         self.done[name] = key
         write_json(self.path, self.done)

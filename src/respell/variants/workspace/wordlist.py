@@ -13,6 +13,7 @@ from respell.variants.corpus.reading import Reading, read_passages
 from respell.variants.corpus.vocabulary import MAX_WORDS, Vocabulary, read_counts
 from respell.variants.settings import Settings
 from respell.variants.workspace.files import CONCORDANCE, REMOVED, WORD_ARRAYS, WORDS
+from respell.variants.workspace.search import RARE
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def build(settings: Settings, folder: Path) -> None:
     if reading:
         arrays["bigrams"], arrays["bigram_counts"] = reading.bigrams(vocabulary)
     write_concordance(folder / CONCORDANCE, reading.contexts(vocabulary) if reading else ())
-    cleaner.removed.update({("rare word", word): count for word, count in counts.items() if count < least})
+    cleaner.removed.update({(RARE, word): count for word, count in counts.items() if count < least})
     removed = sorted(cleaner.removed.items(), key=lambda item: (item[0][0], -item[1]))
     write_table(folder / REMOVED, ("kind", "text", "count"), ((*what, count) for what, count in removed))
     vocabulary.write(folder / WORDS)

@@ -1,0 +1,122 @@
+"""What each sheet has shown, which tells a person's edit from a cell that is merely old.
+
+A row gets a new version when it is written with another label than before. So a cell that is edited back to an
+earlier label differs from the same cell in an old copy of the sheet.
+"""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from respell.runs.database import connect
+from respell.variants.labels.history import SHEET
+from respell.variants.labels.scheme import WordPair
+from respell.variants.labels.store import LabelStore, next_time, read_history
+
+
+class Cell(NamedTuple):
+    version: int
+    label: str
+
+
+class Saved(NamedTuple):
+    """A sheet's file."""
+
+    name: str
+    digest: str
+    time: str
+
+
+class Taken(NamedTuple):
+    new: int
+    outdated: list[WordPair]
+    """Pairs whose cell gave way to a later answer."""
+
+
+_Log = dict[WordPair, list[Cell]]
+
+
+def _read(database: sqlite3.Connection, sheets: Iterable[str]) -> _Log:
+    log = defaultdict(list)
+    query = "SELECT first, second, version, label FROM sheet_cells WHERE sheet = ? ORDER BY version, id"
+    for sheet in sheets:
+        for first, second, version, label in database.execute(query, (sheet,)).fetchall():
+            log[first, second].append(Cell(version, label))
+    return log
+
+
+def _append(database: sqlite3.Connection, sheet: str, cells: Mapping[WordPair, Cell], log: _Log) -> None:
+    rows = [(sheet, *pair, *cell) for pair, cell in cells.items() if not _was_seen(cell, log[pair])]
+    database.executemany("INSERT INTO sheet_cells VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+
+
+def _was_seen(cell: Cell, earlier: list[Cell]) -> bool:
+    """The latest version of a row may be edited back and forth. In an older one, only a new label is news."""
+    return cell in earlier and (cell == earlier[-1] or cell.version < earlier[-1].version)
+
+
+def _is_edit(cell: Cell, own: list[Cell], originals: list[Cell]) -> bool:
+    known = any(each.version == cell.version for each in own)
+    return not _was_seen(cell, own) if known else cell not in originals
+
+
+class SheetLog:
+    def __init__(self, store: LabelStore) -> None:
+        self.store = store
+
+    def knows(self, sheet: Saved) -> bool:
+        """Whether the file is as it was last read or written."""
+        with connect(self.store.path, None) as database:
+            query = "SELECT 1 FROM sheets WHERE name = ? AND digest = ?"
+            return bool(database.execute(query, (sheet.name, sheet.digest)).fetchone())
+
+    def take(
+        self, sheet: Saved, cells: Mapping[WordPair, Cell], source: str, originals: Collection[str]
+    ) -> Taken:
+        """Put the edited cells into the history, at the time when the sheet was saved.
+
+        `originals` are the sheets that this one may be a copy of, in another format.
+        """
+        with self.store.writing() as database:
+            own, others = _read(database, [sheet.name]), _read(database, originals)
+            labels = read_history(database).labels
+            news = {
+                pair: cell.label
+                for pair, cell in cells.items()
+                if _is_edit(cell, own[pair], others[pair])
+                # A pair that was asked again is answered even by the label that it has.
+                and (cell.label != labels.get(pair) or Cell(cell.version, "") in own[pair][-1:])
+            }
+            _append(database, sheet.name, cells, own)
+            (written,) = database.execute(
+                """INSERT INTO sheets (name, digest) VALUES (?, ?)
+                ON CONFLICT DO UPDATE SET digest = excluded.digest RETURNING written""",
+                (sheet.name, sheet.digest),
+            ).fetchone()
+            if news:
+                # The clock of a shared disk may be off, but an edit lies between the writing and the reading.
+                time = min(max(sheet.time, written), next_time(database))
+                self.store.insert(database, news, time, source, SHEET)
+                labels = read_history(database).labels
+            return Taken(len(news), [pair for pair, cell in cells.items() if cell.label != labels.get(pair)])
+
+    def cells(self, sheet: str, rows: Iterable[tuple[WordPair, str]]) -> dict[WordPair, Cell]:
+        """The cells to write for these pairs and labels, but for blank ones of pairs that were never answered."""
+        with connect(self.store.path, "DEFERRED") as database:
+            log, labels = _read(database, [sheet]), read_history(database).labels
+        cells = {}
+        for pair, label in rows:
+            if pair in log:
+                last = log[pair][-1]
+                cells[pair] = Cell(last.version + (label != last.label), label)
+            elif pair in labels:
+                cells[pair] = Cell(0, label)
+        return cells
+
+    def remember(self, sheet: Saved, cells: Mapping[WordPair, Cell]) -> None:
+        """Note what a sheet was written with."""
+        with connect(self.store.path, "IMMEDIATE") as database:
+            _append(database, sheet.name, cells, _read(database, [sheet.name]))
+            row = sheet.name, sheet.digest, next_time(database)
+            database.execute("INSERT OR REPLACE INTO sheets VALUES (?, ?, ?)", row)
