@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -12,7 +13,8 @@ from respell.review.corrections import corrected, training_pairs
 from respell.review.guard import MAX_UPLOAD
 from respell.review.marks import mark
 from respell.review.server import open_app
-from respell.review.texts import PAGE, TextStore, Token
+from respell.review.texts import TextStore
+from respell.review.tokens import JOINED, PAGE, Token, refreshed
 from respell.text.folding import searchable
 from respell.text.pairs import read_pairs
 
@@ -35,7 +37,13 @@ def decide(client, text, word, spelling, everywhere=False):
 
 
 def token(source, target=None, chosen=None, gap=" ", line=1, confidence=1.0):
-    return Token(0, 0, line, gap, source, target or source, confidence, "[]", chosen)
+    return Token(
+        0, 0, line, gap, source, target or source, confidence, "[]", chosen, None if chosen is None else 1
+    )
+
+
+def pairs_of(tokens, known=True):
+    return [pair[:2] for pair in training_pairs([tokens], lambda word: known)]
 
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -99,7 +107,102 @@ def test_pairs_leave_out_unchecked_guesses():
         token("sign"),
         token("vnseen", "unseen", gap="\n", line=2),
     ]
-    assert [pair[:2] for pair in training_pairs(tokens)] == [("ye olde", "the old")]
+    assert pairs_of(tokens) == [("ye olde", "the old")]
+
+
+@pytest.mark.parametrize(("known", "expected"), [(False, ("a", "an")), (True, ("a wch", "an wch"))])
+def test_an_unchecked_word_does_not_contradict_a_correction_unless_the_model_knows_it(known, expected):
+    tokens = [token("wch,", chosen="which,"), token("a", chosen="an", line=2), token("wch", line=2)]
+    assert pairs_of(tokens, known) == [("wch,", "which,"), expected]
+
+
+def test_of_two_corrections_of_one_line_the_later_is_taught():
+    tokens = [token("ye", chosen="you")._replace(action=2), token("ye", chosen="the", line=2)]
+    assert pairs_of(tokens) == [("ye", "you")]
+
+
+@pytest.mark.parametrize(
+    ("halves", "chosen", "expected"),
+    [
+        (("my", "selfe"), ("myself", JOINED), ("a my selfe b", "a myself b")),
+        (("my", "selfe"), ("myself", ""), ("a my selfe b", "a myself b")),
+        (("my", "selfe"), ("", "myself"), ("a my selfe b", "a myself b")),
+        (("vn-", "cle"), ("uncle", JOINED), ("a vncle b", "a uncle b")),
+        (("Svd-", "Est"), ("Sud-Est", JOINED), ("a Svd-Est b", "a Sud-Est b")),
+    ],
+)
+def test_a_join_across_a_line_end_gives_one_true_pair(halves, chosen, expected):
+    first, second = token(halves[0], chosen=chosen[0]), token(halves[1], None, chosen[1], "\n", 2)
+    assert pairs_of([token("a"), first, second, token("b", line=2)]) == [expected]
+
+
+def test_joining_and_parting(client):
+    text = add(client, "the svn rvn-\ndle sea, svn, rvn svn rvn.")
+    first = client.post(f"{text}/join", json={"word": 2}).json["action"]
+    decide(client, text, 3, "rundle")
+    assert client.get(f"{text}/corrected").text.startswith("the sun rundle\nsea,")
+    decide(client, text, 2, "rvn- dle")
+    assert client.get(f"{text}/corrected").text.startswith("the sun rvn-\ndle sea,")
+    client.post(f"{text}/undo", json={"action": first})
+    assert "no word follows" in client.post(f"{text}/join", json={"word": 8}).json["error"]
+
+    text = add(client, "svn rvn svn, rvn svn sea (svn rvn)")
+    client.post(f"{text}/join", json={"word": 0})
+    assert client.get(text, query_string={"after": 0}).json["word"]["number"] == 2
+    decide(client, text, 0, "sunrun", everywhere=True)
+    assert client.get(f"{text}/corrected").text == "sunrun sun, run sun sea (sunrun)"
+
+
+def test_all_alike_reaches_past_punctuation_also_after_the_fact(client):
+    text = add(client, 'svn, "svn" svn. svns svn')
+    decide(client, text, 4, "moon")
+    decide(client, text, 0, "son;")
+    assert client.get(text, query_string={"word": 0}).json["word"]["unchecked"] == 2
+    for spelling in ("son", "sin"):
+        decide(client, text, 0, f"{spelling};", everywhere=True)
+        assert client.get(f"{text}/corrected").text == f'{spelling}; "{spelling}" {spelling}. suns moon'
+
+
+def test_a_text_is_stored_once(client):
+    text = add(client, "\ufeffthe svn\n", name="a.txt")
+    decide(client, text, 1, "moon")
+    assert add(client, "\ufeffthe svn\n", name="b.txt") == text
+    assert client.get(f"{text}/corrected").text == "\ufeffthe moon\n"
+    assert len({text, add(client, "\ufeffthe svn\nsea"), add(client, "\ufeffthe svn")}) == 3
+
+
+def test_every_doubt_is_listed(client):
+    text = add(client, "hpiep eiei hhph phhp\n" * 450)
+    total = client.get(text).json["summary"]["doubtful"]
+    parts = [client.get(text, query_string={"doubt": rank}).json for rank in range(0, total, 200)]
+    assert len({word["number"] for part in parts for word in part["doubtful"]}) == total > 400
+
+
+def test_a_newer_model_joins_and_parts_unchecked_words_only():
+    stored = [token("a"), token("b"), token("c d", "cd"), token("e", chosen="E"), token("f")]
+    fresh = [token("a b", "ab"), token("c", "C"), token("d", "D"), token("e f", "ef")]
+    words = list(refreshed(stored, fresh))
+    assert [(word.source, word.text) for word in words] == [
+        ("a b", "ab"),
+        ("c d", "C D"),
+        ("e", "E"),
+        ("f", "f"),
+    ]
+
+
+def test_a_store_of_format_1_opens_whole(real_data, tmp_path):
+    stored = real_data.parent / "stored" / "3dd9553"
+    run = shutil.copytree(stored / "tagger", tmp_path / "run", copy_function=shutil.copyfile)
+    run.chmod(0o700)
+    with open_app(run) as app:
+        client = app.test_client()
+        expected = (stored / "tagger.corrected.txt").read_bytes()
+        assert client.get("/api/texts/1/corrected").data == expected
+        assert client.get("/api/texts/1/pairs").data
+        decided = next(word for word in client.get("/api/texts/1").json["words"] if word["decided"])
+        action = decide(client, "/api/texts/1", decided["number"], "another")
+        client.post("/api/texts/1/undo", json={"action": action})
+        assert client.get("/api/texts/1/corrected").data == expected
 
 
 @pytest.mark.parametrize(

@@ -12,21 +12,22 @@ import regex
 from flask import Blueprint, Response, request, send_file
 
 from respell.errors import require
-from respell.review.corrections import BYTE_ORDER_MARK, corrected, training_pairs
+from respell.review.corrections import corrected
+from respell.review.editing import choices, joined, source_of, twins
 from respell.review.guard import field, number
 from respell.review.marks import mark
-from respell.review.texts import TextStore, Token
-from respell.text.analysis import Analysis, Analyzer
+from respell.review.texts import TextStore
+from respell.review.tokens import BYTE_ORDER_MARK, JOINED, Token, batches, tokenized
+from respell.review.tuning import Tuning
+from respell.text.analysis import Analysis
 from respell.text.documents.formats import format_of
 from respell.text.documents.parts import Options
 from respell.text.files import decoding
 from respell.text.folding import nfc, tidy
 from respell.text.pairs import write_pairs
-from respell.text.segments import cut
 
 LISTED = 200
-BATCH = 20_000
-"""Characters that the model takes at once."""
+"""Doubtful words on one page of their list."""
 MAX_NAME = 200
 MAX_WORD = 10_000
 
@@ -51,19 +52,6 @@ def _upload() -> tuple[str, str]:
     return file or " ".join(text[:MAX_NAME].split()[:5]) or name, text
 
 
-def _batches(text: str) -> Iterator[list[str]]:
-    """The lines with their ends, and long lines in parts."""
-    batch, size = [], 0
-    for line in io.StringIO(text, newline=""):
-        for part, gap in cut(line, BATCH):
-            batch.append(part + gap)
-            size += len(part)
-            if size >= BATCH:
-                yield batch
-                batch, size = [], 0
-    yield batch
-
-
 def _shown(token: Token) -> Json:
     source, text = mark(token.source, token.text)
     return {
@@ -75,6 +63,7 @@ def _shown(token: Token) -> Json:
         "confidence": token.confidence,
         "doubtful": token.doubtful,
         "decided": token.chosen is not None,
+        "joined": token.chosen == JOINED,
     }
 
 
@@ -96,12 +85,40 @@ def _options(token: Token) -> list[Json]:
     ]
 
 
+def _described(store: TextStore, text: int, word: list[Token]) -> Json:
+    token, others = word[0], twins(store, text, word)
+    if len(word) > 1:
+        token = token._replace(source=source_of(word), target=token.text, alternatives="[]")
+    options = _options(token)
+    if len(word) > 1:
+        options[0]["probability"] = None
+    counts = {"alike": len(others), "unchecked": sum(twin.unchecked for twin in others)}
+    return _shown(token) | counts | {"options": options}
+
+
+def _asked(store: TextStore, text: int) -> list[Token]:
+    """The word at a number, the one after it, or else a doubtful one by its rank."""
+    if (before := number("after")) is not None:
+        return store.after(text, before) or store.word(text, before)
+    if (wanted := number("word")) is not None:
+        return store.word(text, wanted)
+    return store.doubtful(text, number("doubt") or 0, 1) or store.word(text, 0)
+
+
+def _decided(store: TextStore, text: int) -> list[Token]:
+    """The word that a request decides on. Retraining may have joined it to another since it was shown."""
+    word, shown = store.word(text, field("word", int)), request.get_json().get("source")
+    require(shown in (None, source_of(word)), "this word has changed meanwhile; look at it again")
+    return word
+
+
 def _download(content: bytes, name: str) -> Response:
     name = regex.sub(r"[^\w.-]+", "_", name)
     return send_file(io.BytesIO(content), "text/plain", as_attachment=True, download_name=name)
 
 
-def routes(normalizer: Analyzer, store: TextStore) -> Blueprint:
+def routes(tuning: Tuning) -> Blueprint:
+    store = tuning.store
     api = Blueprint("proofreading", __name__, url_prefix="/api/texts")
     one = "/<int(max=1000000000):text>"
     busy = threading.Lock()
@@ -109,11 +126,9 @@ def routes(normalizer: Analyzer, store: TextStore) -> Blueprint:
 
     def analyses(text: str) -> Iterator[Analysis]:
         nonlocal share
-        with busy:
-            share = 0.0
-            for batch in _batches(text):
-                yield from normalizer.analyze(batch)
-                share += sum(map(len, batch)) / len(text)
+        for batch in batches(text):
+            yield from tuning.normalizer().analyze(batch)
+            share += sum(map(len, batch)) / len(text)
 
     @api.get("/progress")
     def progress() -> Json:
@@ -126,9 +141,28 @@ def routes(normalizer: Analyzer, store: TextStore) -> Blueprint:
 
     @api.post("")
     def add() -> Json:
+        """A text that is stored already is opened again, with its decisions and the newest model's candidates."""
+        nonlocal share
         name, text = _upload()
-        prefix = BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK)
-        return {"id": store.add(name, analyses(text.removeprefix(prefix)), prefix)}
+        with busy:
+            share = 0.0
+            if known := store.find(text):
+                store.refresh(known, tuning.normalizer())
+                return {"id": known, "known": True}
+            prefix = BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK)
+            tokens, tail = tokenized(analyses(text.removeprefix(prefix)), prefix)
+            require(tokens, f"{name}: there are no words in it")
+            return {"id": store.add(name, tokens, tail), "known": False}
+
+    @api.get("/retraining")
+    def retraining() -> Json:
+        state = {"running": tuning.retrainer.running, "error": tuning.retrainer.error}
+        return state | {"model": tuning.retrained() and str(tuning.folder)}
+
+    @api.post("/retraining")
+    def retrain() -> Json:
+        tuning.start()
+        return retraining()
 
     @api.delete(one)
     def remove(text: int) -> Json:
@@ -137,25 +171,36 @@ def routes(normalizer: Analyzer, store: TextStore) -> Blueprint:
 
     @api.get(one)
     def show(text: int) -> Json:
-        """The page around a word: the one asked for, or the most doubtful."""
-        (summary,) = store.summaries(text)
-        doubtful, wanted = store.doubtful(text, LISTED), number("word")
-        token = doubtful[0] if wanted is None and doubtful else store.token(text, wanted or 0)
+        """The page around a word, and the part of the list of doubts that holds it."""
+        (summary,), word = store.summaries(text), _asked(store, text)
+        rank = store.rank(text, word[0])
+        start = rank % max(summary.doubtful, 1) // LISTED * LISTED
         return {
             "summary": summary._asdict(),
-            "doubtful": [_shown(each) for each in doubtful],
-            "page": token.page,
-            "words": [_shown(each) for each in store.page(text, token.page)],
-            "word": _shown(token) | {"options": _options(token), "alike": len(store.alike(text, token))},
+            "doubtful": [_shown(each) for each in store.doubtful(text, start, LISTED)],
+            "listed": start,
+            "rank": rank,
+            "page": word[0].page,
+            "words": [_shown(each) for each in store.page(text, word[0].page)],
+            "word": _described(store, text, word),
         }
 
     @api.post(f"{one}/decide")
     def decide(text: int) -> Json:
-        token, chosen = store.token(text, field("word", int)), field("text", str).strip()
+        word, chosen = _decided(store, text), field("text", str).strip()
         require(len(chosen) <= MAX_WORD, f"a correction is limited to {MAX_WORD:,} characters")
         require(len(chosen.splitlines()) < 2, "a correction cannot hold a line end")
-        numbers = [token.number, *(store.alike(text, token) if field("everywhere", bool) else ())]
-        return {"action": store.decide(text, numbers, chosen), "count": len(numbers)}
+        others = twins(store, text, word) if field("everywhere", bool) else []
+        action = store.decide(text, choices(word, chosen, others))
+        return {"action": action, "count": len(others) + 1}
+
+    @api.post(f"{one}/join")
+    def join(text: int) -> Json:
+        word = _decided(store, text)
+        following = store.after(text, word[0].number)
+        require(following, "no word follows this one")
+        rest = dict.fromkeys((token.number for token in [*word[1:], *following]), JOINED)
+        return {"action": store.decide(text, {word[0].number: joined(word, following)} | rest), "count": 1}
 
     @api.post(f"{one}/undo")
     def undo(text: int) -> Json:
@@ -173,8 +218,7 @@ def routes(normalizer: Analyzer, store: TextStore) -> Blueprint:
         summaries = store.summaries(text)
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, "pairs.tsv")
-            wanted = (store.whole(each.id)[0] for each in reversed(summaries) if each.decided)
-            write_pairs(path, (pair for tokens in wanted for pair in training_pairs(tokens)))
+            write_pairs(path, tuning.pairs(text))
             stem = "corrections" if text is None else Path(summaries[0].name).stem
             return _download(path.read_bytes(), f"{stem}.pairs.tsv")
 

@@ -8,13 +8,13 @@ from typing import Any
 from flask import Flask, Response, request
 from waitress.server import create_server
 
-import respell
-from respell.bundled import names_bundled
+from respell.bundled import BUNDLED, names_bundled
 from respell.errors import RespellError, require
 from respell.review import clusters, contradictions, pairs, proofreading, results
 from respell.review.guard import MAX_UPLOAD, protect
 from respell.review.rounds import Rounds
 from respell.review.texts import TextStore
+from respell.review.tuning import Tuning
 from respell.runs.folder import RECORD, fingerprint
 from respell.variants import settings
 from respell.variants.project import Project
@@ -71,8 +71,9 @@ def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
                 app.register_blueprint(flow.routes(project))
             flows += ["pairs", "clusters", "contradictions", "results"]
         if path := _texts_file(folder, bundled):
-            normalizer = respell.load(None if bundled else folder, trust_code=trust_code)
-            app.register_blueprint(proofreading.routes(normalizer, TextStore(path)))
+            tuning = Tuning(BUNDLED if bundled else folder, TextStore(path), trust_code)
+            stack.callback(tuning.retrainer.stop)
+            app.register_blueprint(proofreading.routes(tuning))
             flows.append("proofread")
         require(flows, f"{folder} holds neither a model nor a run of `respell cluster`")
         yield app

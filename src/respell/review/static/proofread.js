@@ -1,12 +1,12 @@
 // Proofread one text beside its normalization.
 
-import { attempt, Decisions, download, get, post, queue } from "./api.js";
-import { bar, clamp, count, figure, fill, h, input, marked, percent, reveal, say, word } from "./dom.js";
+import { Decisions, download, get, post, queue } from "./api.js";
+import { correctionField } from "./correction.js";
+import { clamp, figure, fill, h, percent, reveal, say, word } from "./dom.js";
 import { bind, button } from "./keys.js";
+import { drawDoubts, drawSheet, plain, spelled } from "./sheet.js";
 import { texts } from "./texts.js";
-
-const plain = (pieces) => pieces.map(([text]) => text).join("");
-const spelled = (pieces) => (plain(pieces) ? marked(pieces) : h("span.note", {}, "(deleted)"));
+import { tuning } from "./tuning.js";
 
 export async function proofread(root, parameters) {
   if (!parameters.text) return texts(root);
@@ -15,29 +15,25 @@ export async function proofread(root, parameters) {
   const heading = h("div.heading");
   const sheet = h("div.sheet", { onclick: ({ target }) => clicked(target.closest("[data-number]")) });
   const choices = h("div", { "aria-live": "polite" });
-  const correction = input("Type a correction  ( E )", { class: { word: true }, onfocus, onkeydown });
-  const everywhere = h("div");
+  const correction = correctionField(() => plain(view.word.text), decide);
+  const actions = h("div.actions");
   const waiting = h("section.waiting", { "aria-label": "Doubtful words" });
+  const training = tuning(stay);
   let view;
   let all = false;
+  // The word of the latest decision, if others like it are still unchecked.
+  let latest;
   // On the list of doubts, a decision leads to the next doubt. While reading, it leaves the place alone.
   let following = true;
 
-  const accept = {
-    key: "Enter",
-    name: "Accept",
-    run: () => decide(correction.value || plain(view.word.text)),
-  };
-  const toggle = {
-    key: "a",
-    name: "Decide for every word spelled like this",
-    run: () => ((all = !all), drawWord()),
-    moves: true,
-  };
+  const accept = { key: "Enter", name: "Accept", run: correction.accept };
+  const alike = { key: "a", name: "Decide for every word spelled like this", run: toggleAll, moves: true };
+  const same = { key: "s", name: "The latest decision for all alike", run: () => latest && spread(latest) };
+  const join = { key: "j", name: "Join with the next word", run: joinNext };
   const option = (index) => ({
     key: String(index + 1),
     name: index === 0 && "Pick a candidate by its number",
-    run: () => view.word.options[index] && decide(view.word.options[index].text),
+    run: () => view.word.options[index] && (correction.discard(), decide(view.word.options[index].text)),
   });
   const downloads = [
     { key: "d", name: "Download text", run: () => download(`${path}/corrected`) },
@@ -47,141 +43,119 @@ export async function proofread(root, parameters) {
       run: () => (view.summary.decided ? download(`${path}/pairs`) : say("No word is checked yet")),
     },
   ];
-
-  function onkeydown(event) {
-    if (event.key === "Escape") correction.value = "";
-    if (event.key !== "Enter" || event.isComposing) return;
-    event.preventDefault();
-    attempt(() => decide(correction.value));
-  }
-
-  function onfocus() {
-    if (correction.value) return;
-    correction.value = plain(view.word.text);
-    correction.select();
-  }
+  const pages = [
+    { key: "PageUp", name: "Previous page", run: () => back(view.words[0]), moves: true },
+    { key: "PageDown", name: "Next page", run: () => read({ after: view.words.at(-1).number }), moves: true },
+  ];
 
   function clicked(node) {
-    if (node) queue(() => read(Number(node.dataset.number)));
+    if (node) queue(() => read({ word: node.dataset.number }));
   }
 
-  async function show(number) {
+  async function show(place) {
     const before = view;
-    view = await get(path, { word: number });
-    if (before?.word.number !== view.word.number) correction.value = "";
-    all = false;
+    view = await get(path, place);
+    const moved = before?.word.number !== view.word.number;
+    if (moved) all = false;
+    correction.follow(moved);
     history.replaceState(null, "", `#proofread?text=${view.summary.id}&word=${view.word.number}`);
-    drawSheet(before?.page === view.page);
+    drawHeading();
+    drawSheet(sheet, view, before?.page === view.page);
     drawWord();
-    drawWaiting();
+    drawDoubts(waiting, view, (rank) => queue(() => follow(rank)));
   }
 
-  function read(number) {
+  function stay() {
+    return show({ word: view.word.number });
+  }
+
+  function read(place) {
     following = false;
-    return show(clamp(number, view.summary.words));
+    return show(place);
   }
 
-  const place = () => view.doubtful.findIndex(({ number }) => number === view.word.number);
+  const back = ({ number }) => read({ word: Math.max(number - 1, 0) });
 
-  function follow(index) {
-    if (!view.doubtful.length) return;
+  function follow(rank) {
+    if (!view.summary.doubtful) return;
     following = true;
-    return show(view.doubtful[clamp(index, view.doubtful.length)].number);
+    return show({ doubt: clamp(rank, view.summary.doubtful) });
+  }
+
+  /** From a word that is no longer on the list, the next doubt is the one that took its place, or else the first. */
+  const nextDoubt = () => (view.word.doubtful ? view.rank + 1 : view.rank % view.summary.doubtful);
+
+  /** Save a decision on a word, and show that word as it then stands. */
+  async function save(route, { number, source }, body) {
+    const { action, count } = await post(`${path}/${route}`, { word: number, source: plain(source), ...body });
+    decisions.push({ action, number });
+    all = false;
+    await show({ word: number });
+    const text = plain(view.word.text);
+    latest = view.word.unchecked ? view.word : undefined;
+    say(
+      "Saved ",
+      word(plain(view.word.source)),
+      " → ",
+      text ? word(text) : "nothing",
+      count > 1 && `, ${figure(count)} times`,
+      latest && [" ", button(same, "button.quiet", `Same for ${figure(latest.unchecked)} more`)],
+    );
   }
 
   async function decide(text) {
-    const { number, source } = view.word;
-    const at = place();
-    const { action, count: times } = await post(`${path}/decide`, { word: number, text, everywhere: all });
-    decisions.push({ action, number });
-    correction.value = "";
-    correction.blur();
-    say(
-      "Saved ",
-      word(plain(source)),
-      " → ",
-      text.trim() ? word(text) : "nothing",
-      times > 1 && `, ${times} times`,
-    );
-    await show(number);
-    if (following) await follow(at);
+    await save("decide", view.word, { text, everywhere: all });
+    if (following) await follow(nextDoubt());
+  }
+
+  /** The page stays on the new word, which may need another spelling. */
+  function joinNext() {
+    return save("join", view.word);
+  }
+
+  async function spread(decided) {
+    const { number } = view.word;
+    await save("decide", decided, { text: plain(decided.text), everywhere: true });
+    await show({ word: number });
+    if (following && view.word.decided && number !== decided.number) await follow(nextDoubt());
+  }
+
+  function toggleAll() {
+    if (view.word.decided && view.word.unchecked) return spread(view.word);
+    all = !all;
+    drawWord();
   }
 
   async function undo() {
     const undone = await decisions.undo(`${path}/undo`);
     if (!undone) return;
-    await show(undone.number);
+    latest = undefined;
+    await show({ word: undone.number });
     say("Took back the decision on ", word(plain(view.word.source)));
   }
 
-  function drawSheet(samePage) {
-    const { summary, page, words } = view;
+  function drawHeading() {
+    const { summary, page } = view;
     const turn = (command, possible) =>
-      summary.pages > 1 &&
       Object.assign(button(command, "button.quiet", ""), { disabled: !possible, ariaLabel: command.name });
     fill(
       heading,
       h("h1.grow", {}, word(summary.name)),
-      turn(pages[0], page > 0),
-      summary.pages > 1 && h("span.note", {}, `${page + 1} of ${figure(summary.pages)}`),
-      turn(pages[1], page + 1 < summary.pages),
-      downloads.map((command) => button(command)),
+      summary.pages > 1 && [
+        turn(pages[0], page > 0),
+        h("span.note", {}, `${page + 1} of ${figure(summary.pages)}`),
+        turn(pages[1], page + 1 < summary.pages),
+      ],
+      [training.retrain, ...downloads].map((command) => button(command)),
     );
-    const side = (tokens, name) =>
-      h(
-        "p",
-        { dir: "auto", class: { [name]: true } },
-        tokens.map((token, index) => [index > 0 && token.gap, drawToken(token, name)]),
-      );
-    const lines = [...Map.groupBy(words, ({ line }) => line)].map(([line, tokens]) =>
-      h("div.line", {}, h("span.number", {}, line), side(tokens, "source"), side(tokens, "text")),
-    );
-    const key = h(
-      "span.legend",
-      {},
-      h("mark", {}, "changed"),
-      h("span.token.doubtful", {}, "doubtful"),
-      h("span.token.decided", {}, "checked"),
-    );
-    const top = sheet.scrollTop;
-    fill(
-      sheet,
-      h(
-        "div.line.titles",
-        {},
-        h("span"),
-        h("h2", {}, "Original"),
-        h("div.heading", {}, h("h2", {}, "Normalized"), key),
-      ),
-      lines,
-    );
-    sheet.scrollTop = top;
-    reveal(sheet.querySelector(".text .current"), samePage ? "nearest" : "center");
-  }
-
-  function drawToken(token, side) {
-    const { number, doubtful, decided } = token;
-    const states = { current: number === view.word.number, ...(side === "text" && { doubtful, decided }) };
-    return h("span.token", { "data-number": number, class: states }, spelled(token[side]));
   }
 
   function drawWord() {
-    const { source, line, options, decided, alike } = view.word;
-    const candidate = ({ marked: pieces, probability, original, current }, index) => {
-      const node = button(
-        option(index),
-        "button.candidate",
-        h("span.grow", {}, spelled(pieces)),
-        h(
-          "span.note",
-          {},
-          [original && "unchanged", probability != null && percent(probability)]
-            .filter(Boolean)
-            .join(" · ") || "yours",
-        ),
-      );
-      node.ariaPressed = String(current);
-      return node;
+    const { source, line, options, decided, unchecked, alike: others } = view.word;
+    const candidate = ({ marked, probability, original, current }, index) => {
+      const notes = [original && "unchanged", probability != null && percent(probability)].filter(Boolean);
+      const content = [h("span.grow", {}, spelled(marked)), h("span.note", {}, notes.join(" · ") || "yours")];
+      return Object.assign(button(option(index), "button.candidate", content), { ariaPressed: String(current) });
     };
     fill(
       choices,
@@ -190,74 +164,50 @@ export async function proofread(root, parameters) {
       options.map(candidate),
     );
     const scope =
-      alike > 0 &&
-      Object.assign(button(toggle, "button", `${all ? "✓ " : ""}All ${figure(alike + 1)} alike`), {
-        ariaPressed: String(all),
-      });
-    fill(everywhere, h("div.actions", {}, button(accept, "button.primary"), scope));
-  }
-
-  function drawWaiting() {
-    const { doubtful, decided } = view.summary;
-    const at = place();
-    const row = (token, index) =>
-      h(
-        "li",
-        { role: "option", "aria-selected": String(index === at), onclick: () => queue(() => follow(index)) },
-        h("span.grow", {}, word(plain(token.source)), " → ", marked(token.text)),
-        h("span.note", {}, percent(token.confidence)),
-      );
+      decided && unchecked
+        ? `Same for ${figure(unchecked)} more`
+        : `${all ? "✓ " : ""}All ${figure(others + 1)} alike`;
     fill(
-      waiting,
-      h(
-        "div.heading",
-        {},
-        h("h2", {}, doubtful ? count(doubtful, "doubtful word") : "No doubtful words left"),
-        h("span.note", {}, `${figure(decided)} checked`),
-      ),
-      bar(doubtful ? decided / (decided + doubtful) : 1, "Checked"),
-      h("ul.list", { role: "listbox", "aria-label": "Least certain first" }, view.doubtful.map(row)),
+      actions,
+      button(accept, "button.primary"),
+      button(join, "button", "Join"),
+      others > 0 && Object.assign(button(alike, "button", scope), { ariaPressed: String(all) }),
     );
-    reveal(waiting.querySelector("[aria-selected=true]"));
   }
 
-  const pages = [
-    { key: "PageUp", name: "Previous page", run: () => read(view.words[0].number - 1), moves: true },
-    { key: "PageDown", name: "Next page", run: () => read(view.words.at(-1).number + 1), moves: true },
-  ];
   bind([]);
-  await show(parameters.word);
+  await show({ word: parameters.word });
   following = !parameters.word || view.word.doubtful;
   fill(
     root,
-    h("section.card", { "aria-label": "Text" }, heading, sheet),
+    h("section.card", { "aria-label": "Text" }, heading, training.node, sheet),
     h(
       "aside",
       {},
-      h("section.card.decision", { "aria-label": "Word" }, choices, correction, everywhere),
+      h("section.card.decision", { "aria-label": "Word" }, choices, correction.node, actions),
       waiting,
     ),
   );
   reveal(sheet.querySelector(".text .current"), "center");
+  if (parameters.known) say("This text was stored already. Here it is, with your corrections.");
+  training.poll();
+  const step = (key, name, run) => ({ key, name, run, moves: true, hint: true });
   bind([
     accept,
     ...Array.from({ length: 9 }, (_, index) => option(index)),
-    { key: "e", name: "Type a correction", run: () => correction.focus(), instant: true },
-    toggle,
-    { key: "ArrowUp", name: "Previous doubt", run: () => follow(place() - 1), moves: true, hint: true },
-    { key: "ArrowDown", name: "Next doubt", run: () => follow(place() + 1), moves: true, hint: true },
-    {
-      key: "ArrowLeft",
-      name: "Previous word",
-      run: () => read(view.word.number - 1),
-      moves: true,
-      hint: true,
-    },
-    { key: "ArrowRight", name: "Next word", run: () => read(view.word.number + 1), moves: true, hint: true },
+    { key: "e", name: "Type a correction", run: () => correction.node.focus(), instant: true },
+    join,
+    alike,
+    same,
+    step("ArrowUp", "Previous doubt", () => follow(view.rank - 1)),
+    step("ArrowDown", "Next doubt", () => follow(nextDoubt())),
+    step("ArrowLeft", "Previous word", () => back(view.word)),
+    step("ArrowRight", "Next word", () => read({ after: view.word.number })),
     ...pages,
     { key: "z", name: "Undo", run: undo, hint: true },
+    training.retrain,
     ...downloads,
     { key: "t", name: "Other texts", run: () => (location.hash = "proofread"), hint: true },
   ]);
-  return () => show(view.word.number);
+  return () => (training.poll(), stay());
 }

@@ -34,8 +34,8 @@ export async function texts(root) {
     const advance = ({ share }) => share && (meter.value = share);
     const timer = setInterval(() => get("texts/progress").then(advance, () => {}), 1000);
     say(meter, " Normalizing…");
-    const { id } = await upload("texts", query, blob).finally(() => (clearInterval(timer), say()));
-    location.hash = `proofread?text=${id}`;
+    const { id, known } = await upload("texts", query, blob).finally(() => (clearInterval(timer), say()));
+    location.hash = `proofread?text=${id}${known ? "&known=1" : ""}`;
   }
 
   async function forget({ id, name }) {

@@ -1,0 +1,60 @@
+"""The model that proofreading uses: the one that was opened or, once there is one, its retrained child."""
+
+import threading
+from pathlib import Path
+
+import respell
+from respell.bundled import model_folder
+from respell.errors import require
+from respell.normalization.normalizer import Normalizer
+from respell.normalization.storage import CONFIG
+from respell.normalization.training.corrections import WELL_KNOWN
+from respell.review.corrections import training_pairs
+from respell.review.retraining import Retrainer
+from respell.review.texts import TextStore
+from respell.text.pairs import Pair
+
+
+def retrain(parent: Path, out: Path, pairs: list[Pair], store: TextStore, trust_code: bool) -> None:
+    """Always from the parent, so that a correction which was taken back leaves no trace."""
+    rows = [pair[:2] for pair in pairs]
+    tuned = respell.train(rows, "logger=none", init=parent, out=out, overwrite=True, trust_code=trust_code)
+    for summary in store.summaries():
+        store.refresh(summary.id, tuned)
+
+
+class Tuning:
+    def __init__(self, parent: Path, store: TextStore, trust_code: bool = False) -> None:
+        self.parent, self.store, self.trust_code = parent, store, trust_code
+        self.folder = store.path.with_name(store.path.name.removesuffix("proofreading.sqlite") + "retrained")
+        self.retrainer = Retrainer()
+        self._normalizer = respell.load(parent, trust_code=trust_code)
+        self._seen = self._normalizer.reranker and self._normalizer.reranker.seen.words
+        self._loaded = self._opened = (model_folder(parent) / CONFIG).stat().st_mtime_ns
+        self._lock = threading.Lock()
+
+    def retrained(self) -> int | None:
+        """When the child was written, unless it is of a parent that has been replaced since."""
+        config = self.folder / "model" / CONFIG
+        written = config.stat().st_mtime_ns if config.is_file() else 0
+        return written if written > self._opened else None
+
+    def normalizer(self) -> Normalizer:
+        with self._lock:
+            if (written := self.retrained()) and written != self._loaded:
+                self._normalizer = respell.load(self.folder, trust_code=self.trust_code)
+                self._loaded = written
+            return self._normalizer
+
+    def pairs(self, text: int | None = None) -> list[Pair]:
+        """The corrections of one text, or of all."""
+        checked = (each.id for each in reversed(self.store.summaries(text)) if each.decided)
+        return training_pairs((self.store.whole(each)[0] for each in checked), self._knows)
+
+    def _knows(self, word: str) -> bool:
+        return not self._seen or sum(self._seen.get(word.lower(), {}).values()) >= WELL_KNOWN
+
+    def start(self) -> None:
+        pairs = self.pairs()
+        require(pairs, "there is nothing to learn from: check a word first")
+        self.retrainer.start(retrain, self.parent, self.folder, pairs, self.store, self.trust_code)
