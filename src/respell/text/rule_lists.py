@@ -40,9 +40,10 @@ def read_keep_list(path: Path, encoding: str = "utf-8") -> list[str]:
         table = select(grid, WORD_LIST, header, "put one entry on each line")
         if table.rows:
             return [row.cells[0] for row in table.rows]
-    header = _summary_header(grid.rows)
-    if header and (rows := _summary_rows(grid, header)):
-        return [row.cells[0] for row in rows]
+    if header := _summary_header(grid.rows):
+        rows = _summary_rows(grid, header)
+        if rows or None not in header.positions:  # else it is a row of words, such as `source, river, line`
+            return [row.cells[0] for row in rows]
     # A lone `word` may be a header or an entry, and keeping it does no harm.
     return [entry for row in grid.rows for entry in _row_entries(row)]
 

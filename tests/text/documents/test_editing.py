@@ -1,11 +1,13 @@
 """What TEI gets beside its text: attributes of tokens, and the credit for choices."""
 
 import re
+import shutil
 from xml.etree import ElementTree
 
 import pytest
 
 import respell
+from respell.bundled import BUNDLED
 from respell.errors import RespellError
 from respell.text.documents.xml import credit, passages
 from respell.text.pairs import read_pairs
@@ -85,6 +87,13 @@ def test_each_model_has_one_record_if_it_changed_a_word(convert, dictionary):
     )
     one, two = (f"#{record.get(ID)}" for record in root.iter("application"))
     assert one != two and [reg.get("resp") for reg in root.iter("reg")] == [one, two, one]
+
+
+def test_the_record_names_a_model_without_its_path(convert, tmp_path):
+    shutil.copytree(BUNDLED, tmp_path / "mine" / "model")
+    result = convert(tei("ûnn-a rondaninn-a"), "xml", respell.load(tmp_path / "mine" / "model"), choice=True)
+    statement = ElementTree.fromstring(result).findtext(".//application/p")
+    assert re.fullmatch(r"[^/]* with the model mine \(checksum \w{12}\)\.", statement)
 
 
 def test_the_record_takes_the_prefix_and_waits_only_so_long(convert, monkeypatch):

@@ -81,6 +81,13 @@ def test_columns_can_be_deleted(tmp_path):
     assert read_keep_list(tmp_path / "a.csv") == ["vnd"]
 
 
+def test_a_summary_without_rows_is_no_row_of_words(tmp_path):
+    write_table(tmp_path / "a.csv", HEADER, [])
+    assert read_keep_list(tmp_path / "a.csv") == []
+    (tmp_path / "a.csv").write_text("source, river, line\n")
+    assert read_keep_list(tmp_path / "a.csv") == ["source", "river", "line"]
+
+
 @given(st.lists(st.sampled_from([*"-'\",.=\n   ", "vnd", "Vnd", "zu sammen", "soltu", "etc", "ſo", "so"])))
 def test_keeping_a_whole_summary_undoes_every_change(tmp_path_factory, dictionary, pieces):
     old, new, name = (tmp_path_factory.getbasetemp() / each for each in ("old.txt", "new.txt", "kept.tsv"))
