@@ -3,7 +3,7 @@ defaults:
   - data: files
   - _self_
 
-checkpoint: null # a model folder, a run folder, or `bundled`
+checkpoint: null # a model folder, a run folder, a ready model or hf:OWNER/NAME
 trust_code: false # import the module that a model from outside the zoo names
 device: auto
 predictions: null # or a file with one prediction a line

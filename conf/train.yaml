@@ -15,7 +15,12 @@ defaults:
   - hparams_search: null
   - debug: null
 
-init: null # a model folder to fine-tune; it brings its own network
+card: # for the model card; a named data set fills in what stays null
+  license: null # as the Hugging Face Hub names it, such as cc-by-4.0
+  language: null # an ISO 639 code
+  period: null
+  source: null # what the texts are, and whom to credit
+init: null # a model folder, a ready model or hf:OWNER/NAME to fine-tune; it brings its own network
 trust_code: false # import the module that `init` names, if that model is from outside the zoo
 overwrite: false # replace the run in the same folder, once the new one is whole
 show: 0 # print this many held-out lines before and after

@@ -28,7 +28,7 @@ def __getattr__(name: str) -> str:
 def load(
     path: str | Path | None = None, rules: Rules | None = None, device: str = "cpu", trust_code: bool = False
 ) -> Normalizer:
-    """Open a model folder or a run folder; without a path, or with `"bundled"`, the bundled Ligurian model.
+    """Open a model folder, a run folder, a ready model by its name (the default is Ligurian), or `"hf:OWNER/NAME"`.
 
     `rules` outrank the model. `device` is one of torch's, such as `"cuda"`. A missing or damaged model raises
     `RespellError`. So does one whose class is neither in the zoo nor imported yet, unless `trust_code` lets

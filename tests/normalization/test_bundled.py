@@ -6,6 +6,7 @@ import torch
 import respell
 from respell.bundled import BUNDLED
 from respell.commands.main import main
+from respell.normalization.cards import read_card
 
 
 def test_the_bundled_model_is_small_and_holds_no_text():
@@ -28,6 +29,8 @@ def test_the_bundled_model_keeps_its_figures(real_data, tmp_path):
     test = json.loads((tmp_path / "metrics.json").read_text())["test"]
     assert test["cer_bytes"] <= 1.40
     assert test["overcorrection"] <= 0.5
+    (result,) = read_card(BUNDLED)["model-index"][0]["results"]
+    assert all(each["value"] == pytest.approx(test[each["type"]], abs=0.1) for each in result["metrics"])
 
 
 def test_real_lines_do_not_depend_on_their_batch(real_data):

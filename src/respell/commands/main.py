@@ -13,6 +13,7 @@ from respell.text.options import DATA_KEYS, FLAGS, KEYWORDS, options_as
 # Each name is a module of this package with a `main(argv)`, imported only when it is called.
 COMMANDS = {
     "normalize": "normalize text, documents and tables",
+    "models": "list the ready models",
     "train": "train a normalizer",
     "align": "make training pairs from two editions of one work",
     "evaluate": "score a model or a file of predictions",

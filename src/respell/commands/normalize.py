@@ -42,7 +42,13 @@ def parser() -> argparse.ArgumentParser:
     )
     add = main.add_argument
     add("files", nargs="*", type=_path, metavar="FILE", help="files or folders (default: standard input)")
-    add("-m", "--model", type=_path, metavar="DIR", help="a model or run folder (default: bundled Ligurian)")
+    add(
+        "-m",
+        "--model",
+        type=_path,
+        metavar="MODEL",
+        help="a model or run folder, a name from `respell models`, or hf:OWNER/NAME (default: ligurian)",
+    )
     add("--device", default="cpu", help="where the model runs, such as cuda (default: cpu)")
     add("--trust-code", action="store_true", help="import the module that a model from outside the zoo names")
     add("-q", "--quiet", action="store_true", help="show no progress and no notes")

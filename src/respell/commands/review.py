@@ -22,7 +22,8 @@ def parser() -> argparse.ArgumentParser:
         "folder",
         type=Path,
         metavar="DIR",
-        help="a run folder of `respell cluster` or `respell train`, a model, or `bundled`",
+        help="a run folder of `respell cluster` or `respell train`, a model folder, a name from `respell models`, "
+        "or hf:OWNER/NAME",
     )
     main.add_argument(
         "--port", type=int, metavar="N", help=f"default: {PORT}, or a free one if that is taken"

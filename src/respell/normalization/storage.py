@@ -9,9 +9,9 @@ import torch
 from safetensors import SafetensorError, numpy
 from safetensors.torch import load, save
 
-from respell.bundled import model_folder
 from respell.errors import RespellError, require
 from respell.normalization.corrections import Corrections
+from respell.normalization.locations import CONFIG, model_folder
 from respell.normalization.migration import from_format_2
 from respell.normalization.models import known_class, model_class
 from respell.normalization.models.base import Model
@@ -24,7 +24,7 @@ from respell.text.languages import Language
 from respell.text.rules import Rules
 
 FORMAT = 3
-CONFIG, WEIGHTS, RERANKER = "config.json", "weights.safetensors", "reranker.safetensors"
+WEIGHTS, RERANKER = "weights.safetensors", "reranker.safetensors"
 LANGUAGES, CORRECTIONS = "languages.safetensors", "corrections.json"
 
 
@@ -59,9 +59,8 @@ def save_model(normalizer: Normalizer, folder: Path) -> None:
 def load_model(
     path: Path, rules: Rules | None = None, device: str = "cpu", trust_code: bool = False
 ) -> Normalizer:
-    """Open a model folder, or the run folder around one. The name `bundled` gives the bundled model."""
+    """Open a model folder, the run folder around one, a ready model or `hf:OWNER/NAME`."""
     folder = model_folder(path)
-    require((folder / CONFIG).is_file(), f"{path}: no model here ({CONFIG} is missing)")
     config = read_json(folder / CONFIG)
 
     def content(name: str) -> bytes:

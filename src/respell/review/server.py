@@ -1,5 +1,6 @@
 """Put together the flows that a folder allows, and listen on loopback."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any
 from flask import Flask, Response, request
 from waitress.server import create_server
 
-from respell.bundled import BUNDLED, names_bundled
+from respell.bundled import ready_models
 from respell.errors import RespellError, require
+from respell.normalization.locations import is_name
 from respell.review import clusters, contradictions, pairs, proofreading, results
 from respell.review.guard import MAX_UPLOAD, protect
 from respell.review.rounds import Rounds
@@ -22,11 +24,11 @@ from respell.variants.project import Project
 LOOPBACK = "127.0.0.1"
 
 
-def _texts_file(folder: Path, bundled: bool) -> Path | None:
+def _texts_file(folder: Path, named: bool) -> Path | None:
     """Where proofread texts go, or None without a model. Never into a model folder, which people pass on."""
     if (folder / "model" / "config.json").is_file():
         return folder / "proofreading.sqlite"
-    if not (bundled or (folder / "config.json").is_file()):
+    if not (named or (folder / "config.json").is_file()):
         return None
     in_run = folder.name == "model" and (folder.parent / RECORD).is_file()
     return folder.with_name("proofreading.sqlite" if in_run else f"{folder.name}.proofreading.sqlite")
@@ -35,9 +37,13 @@ def _texts_file(folder: Path, bundled: bool) -> Path | None:
 @contextmanager
 def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
     """The page for a folder. Leaving the block stops any retraining, and writes the result files."""
-    bundled = names_bundled(folder)
-    require(bundled or folder.is_dir(), f"{folder}: no such folder")
-    folder = folder.resolve()
+    name = folder if is_name(folder) else None
+    require(
+        name or folder.is_dir(),
+        f"{folder}: no such folder; the ready models are: {', '.join(ready_models())}",
+    )
+    # The texts of a model without a folder are kept in the current one, under its name.
+    folder = Path(re.sub(r"[:/]", "_", name.as_posix()) if name else folder).resolve()
     app = Flask(__name__)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     identity = fingerprint(folder)
@@ -70,8 +76,8 @@ def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
             for flow in (clusters, contradictions, results):
                 app.register_blueprint(flow.routes(project))
             flows += ["pairs", "clusters", "contradictions", "results"]
-        if path := _texts_file(folder, bundled):
-            tuning = Tuning(BUNDLED if bundled else folder, TextStore(path), trust_code)
+        if path := _texts_file(folder, bool(name)):
+            tuning = Tuning(name or folder, TextStore(path), trust_code)
             stack.callback(tuning.retrainer.stop)
             app.register_blueprint(proofreading.routes(tuning))
             flows.append("proofread")

@@ -4,10 +4,9 @@ import threading
 from pathlib import Path
 
 import respell
-from respell.bundled import model_folder
 from respell.errors import require
+from respell.normalization.locations import CONFIG, model_folder
 from respell.normalization.normalizer import Normalizer
-from respell.normalization.storage import CONFIG
 from respell.normalization.training.corrections import WELL_KNOWN
 from respell.review.corrections import training_pairs
 from respell.review.retraining import Retrainer

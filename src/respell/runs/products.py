@@ -11,6 +11,8 @@ from respell.text.files import read_json
 
 SYNTHETIC, REVERSE, MANIFEST = "synthetic", "reverse", "synthetic.json"
 PARTS = ("valid", "test")
+CARD = "README.md"
+CARD_MARK = "<!-- Training here again replaces this card. Delete this line to keep your own edits. -->"
 _TRAINING = (
     "model/config.json",
     "model/weights.safetensors",
@@ -39,6 +41,11 @@ def of_backnormalization(pair_files: Iterable[str], reverse_models: Iterable[str
     return {Path(RECORD), Path(METRICS), Path(MANIFEST), *shared, *map(lock_of, shared), *trained}
 
 
+def is_users_card(path: Path) -> bool:
+    """Whether a model folder's README is not one that training wrote, or one that the user has claimed."""
+    return path.exists() and not (path.is_file() and CARD_MARK.encode() in path.read_bytes())
+
+
 def written(folder: Path) -> set[Path]:
     """The files that the run in this folder has written, going by its record, metrics and manifest."""
     record = _read(folder / RECORD)
@@ -57,6 +64,8 @@ def written(folder: Path) -> set[Path]:
         backward = record.get("config", {}).get("backnormalize", {})
         if backward.get("passes") and not backward.get("folder"):
             names |= {Path(SYNTHETIC, name) for name in (Path(LOCK), *written(folder / SYNTHETIC))}
+    cards = {name.with_name(CARD) for name in names if name.parent.name == "model"}
+    names |= {card for card in cards if not is_users_card(folder / card)}
     return {name for name in names if (folder / name).is_file() and _is_inside(folder, name)}
 
 

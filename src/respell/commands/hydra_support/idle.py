@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from respell.bundled import model_folder
 from respell.commands.hydra_support.request import Request
 from respell.errors import RespellError
+from respell.normalization.locations import CONFIG, model_folder
 from respell.text.files import read_json
 
 _RATIOS = {"tokenizer.vocab_ratio", "reverse_vocab_ratio", "ratios"}
@@ -104,7 +104,7 @@ def _of_training(job: DictConfig) -> Iterator[Idle]:
 
 def _of_fine_tuning(job: DictConfig) -> Iterator[Idle]:
     try:
-        parent = read_json(model_folder(Path(job.init)) / "config.json")
+        parent = read_json(model_folder(Path(job.init)) / CONFIG)
         name, network = parent["model"], dict(parent["settings"])
     except (OSError, RespellError, KeyError, TypeError, ValueError):
         return  # the job says what is wrong with the folder

@@ -98,6 +98,11 @@ class Model(nn.Module, ABC):
         return self.stored_name()
 
     @property
+    def base_model(self) -> str | None:
+        """The pretrained network that this one began as, for its card."""
+        return None
+
+    @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
 

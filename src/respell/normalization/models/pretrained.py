@@ -77,6 +77,10 @@ class Pretrained(Model):
         forbidden[list(tokenizer.special - {tokenizer.end})] = True
         self.register_buffer("forbidden", forbidden, persistent=False)
 
+    @property
+    def base_model(self) -> str:
+        return self.settings.checkpoint
+
     @classmethod
     def for_training(
         cls, settings: Any, profile: Profile, pairs: Sequence[Pair], ratio: float, parent: Model | None

@@ -11,6 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from respell.errors import require
+from respell.normalization.cards import Card, write_card
 from respell.normalization.data.held_out import HeldOut
 from respell.normalization.data.named import Splits
 from respell.normalization.data.splits import is_usable
@@ -230,6 +231,7 @@ def _train_reverse(training: Training, splits: Splits, tags: list[str], folder: 
     recipe = replace(training.recipe, schedule=replace(training.recipe.schedule, identity=0.0))
     model = fit(replace(training, recipe=recipe), own, Tracker(folder), tagged=True)
     save_model(Normalizer(model), folder / "model")
+    write_card(folder / "model", Normalizer(model), Card(data={"Training pairs": f"{len(own.train):,}"}))
     curve = [point["valid/cer"] for point in read_history(folder) if "valid/cer" in point]
     scores = {"tags": tags, "cer": min(curve, default=None)}
     write_json(folder / METRICS, scores)

@@ -1,0 +1,66 @@
+"""Find the model that a user names: a folder, a ready model, or one on the Hugging Face Hub."""
+
+import re
+from pathlib import Path
+
+from respell.bundled import BUNDLED, ready_models
+from respell.errors import RespellError, require
+from respell.text.files import read_json
+
+CONFIG = "config.json"
+HUB = "hf:"
+_REPOSITORY = re.compile(rf"{HUB}([\w.-]+/[\w.-]+)(?:@(.+))?")
+
+
+def is_name(path: Path) -> bool:
+    """Whether this names a ready model or one on the hub. A user's folder of that name wins."""
+    return not path.is_dir() and bool(_ready(path) or str(path).startswith(HUB))
+
+
+def model_folder(path: Path) -> Path:
+    """The folder with the model's files. Only a name that begins with `hf:` leads to the network."""
+    if is_name(path):
+        return _ready(path) or _download(path.as_posix())
+    require(
+        path.exists(),
+        f"{path}: no model here: no such folder, and no ready model of that name "
+        f"(there are: {', '.join(ready_models())}); for the Hugging Face Hub, write {HUB}OWNER/NAME",
+    )
+    folder = path / "model" if (path / "model" / CONFIG).is_file() else path
+    hidden = f"; this folder hides the ready model, which is in {_ready(path)}" if _ready(path) else ""
+    require((folder / CONFIG).is_file(), f"{path}: no model here ({CONFIG} is missing){hidden}")
+    return folder
+
+
+def _ready(path: Path) -> Path | None:
+    return (ready_models() | {"bundled": BUNDLED}).get(str(path))
+
+
+def _download(name: str) -> Path:
+    """Fetch the config and the files that it lists, all from one commit, into the hub's cache."""
+    parts = _REPOSITORY.fullmatch(name)
+    if not parts:
+        raise RespellError(f"{name}: write {HUB}OWNER/NAME, or {HUB}OWNER/NAME@REVISION")
+    path = _fetch(parts[1], CONFIG, parts[2])
+    config = read_json(path)
+    require(
+        isinstance(config, dict) and isinstance(config.get("crc32"), dict),
+        f"{name}: not a respell model; to fine-tune a seq2seq model, "
+        f"train with model=pretrained model.network.checkpoint={parts[1]}",
+    )
+    for file in config["crc32"]:
+        _fetch(parts[1], Path(file).name, path.parent.name)
+    return path.parent
+
+
+def _fetch(repository: str, file: str, revision: str | None) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(repository, file, revision=revision))
+    except Exception as error:  # the hub and its HTTP client have errors of their own
+        cause = str(error).strip().partition("\n")[0]
+        raise RespellError(
+            f"{HUB}{repository}: cannot download {file}; check the name and your connection, "
+            f"and for a private model run `hf auth login` ({cause})"
+        ) from error

@@ -1,0 +1,50 @@
+"""What a model's card says of its making. The user's files are counted, never named."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from respell.normalization.cards import PARTS, About, Card
+from respell.normalization.data.named import Splits
+from respell.normalization.data.splits import DataSettings
+from respell.normalization.locations import is_name
+from respell.normalization.models.base import Model
+
+NAMED = {
+    "ligurian": About("cc-by-4.0", "lij", "1846–1909", "Lusito, Ferrante and Maillard 2023"),
+    "freemnorm": About("cc-by-4.0", "fr", "17th century", "FreEMnorm (Gabay and Gambette 2022)"),
+    "german/german-anselm": About("cc-by-sa-3.0", "de", "14th–16th century", "the Anselm corpus (Bochum)"),
+    "german/german-ridges": About("cc-by-3.0", "de", "1482–1652", "RIDGES (Lüdeling et al.)"),
+    "icelandic/icelandic-icepahc": About("lgpl-3.0", "is", "15th century", "IcePaHC (Wallenberg et al.)"),
+    "slovene/slovene-goo300k-bohoric": About(
+        "cc-by-sa-4.0", "sl", "18th–19th century", "goo300k (Ljubešić et al.)"
+    ),
+}
+"""By `data.part`, or else `data.name`."""
+
+
+def card_of(
+    given: About,
+    model: Model,
+    data: DataSettings,
+    splits: Splits,
+    init: Path | None,
+    metrics: Mapping[str, Any],
+) -> Card:
+    """A named set gives the model its licence only if nothing else went into the model."""
+    known = About() if data.train else NAMED.get(data.part or data.name or "", About())
+    facts = {
+        "Licence of the pairs": known.license,
+        "Training pairs": splits.train and f"{len(splits.train):,}",
+        "Lines of text in the standard spelling": splits.mono and f"{len(splits.mono):,}",
+        "Fine-tuned from": init
+        and f"{f'`{init.as_posix()}`' if is_name(init) else 'another model'}, under its own licence",
+    }
+    if data.mono or data.synthetic or init or model.base_model:
+        known = replace(known, license=None)
+    return Card(
+        replace(known, **{key: value for key, value in asdict(given).items() if value}),
+        {label: text for label, text in facts.items() if text},
+        {part: metrics[part] for part in PARTS if getattr(splits, part)},
+    )
