@@ -2,6 +2,7 @@ import json
 import os
 import random
 import re
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -97,6 +98,24 @@ def train(toy_file):
 
     run.arguments = [f"data.train={toy_file}", *TINY["tagger"].split()]
     return run
+
+
+@pytest.fixture
+def interrupted():
+    """A block whose training gets Ctrl+C in its third epoch. It saves a checkpoint after each epoch."""
+
+    def interrupt(self, trainer, *_):
+        if trainer.current_epoch == 2:
+            raise KeyboardInterrupt
+
+    @contextmanager
+    def block():
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit, match="130"):
+            patch.setattr("respell.normalization.training.callbacks.Resumable.SECONDS", 0)
+            patch.setattr("respell.normalization.training.callbacks.Progress.on_train_batch_end", interrupt)
+            yield
+
+    return block
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,6 @@ from pytorch_lightning.plugins import MixedPrecision
 
 from respell.commands.main import main
 from respell.commands.train import prepare
-from respell.normalization.training.callbacks import Progress, Resumable
 from respell.runs.folder import read_record
 from respell.runs.tracking import read_history
 
@@ -79,20 +78,13 @@ def test_another_optimizer_is_another_job(run, tmp_path):
     assert read_record(tmp_path / "run")["fingerprint"] != read_record(tmp_path / "other")["fingerprint"]
 
 
-def test_callbacks_and_schedulers_resume_exactly(run, monkeypatch):
+def test_callbacks_and_schedulers_resume_exactly(run, interrupted):
     # Nothing counts as better, so each epoch halves the rate and uses up patience.
     settings = (
         "debug=limit trainer.max_epochs=9 scheduler=plateau scheduler.patience=0 +scheduler.threshold=1 "
         "callbacks=early_stopping callbacks.early_stopping.min_delta=99"
     )
-
-    def interrupt(self, trainer, *_):
-        if trainer.current_epoch == 2:
-            raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(Resumable, "SECONDS", 0)
-        patch.setattr(Progress, "on_train_batch_end", interrupt)
+    with interrupted():
         run(*settings.split())
     resumed, whole = run(*settings.split()), run(*settings.split(), out="whole")
     for history, _ in (resumed, whole):
@@ -110,6 +102,9 @@ def test_callbacks_and_schedulers_resume_exactly(run, monkeypatch):
         ("optimizer._target_=torch.optim.Eve", "optimizer: .*Eve"),
         ("scheduler=cosine +scheduler.t_max=3", "did you mean scheduler.T_max"),
         ("+logger.wandb.project=x", "tracking.project"),
+        ("callbacks.early_stopping.patience=2", "comes with callbacks=early_stopping$"),
+        ("+callbacks.early_stopping.patience=2", "use callbacks=early_stopping"),
+        ("optimizer.momentum=0.5", "comes with optimizer=sgd$"),
         ("+callbacks.patience=3", "_target_"),
         ("callbacks=early_stopping callbacks.early_stopping.monitor=val_loss", "valid/loss"),
         ("trainer.max_time=00:00:00:00", "no training step"),

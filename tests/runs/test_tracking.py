@@ -7,11 +7,14 @@ import select
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 
 from respell.commands.main import main
-from respell.runs.tracking import read_history
+from respell.runs.folder import read_record
+from respell.runs.tracking import Tracker, read_history
 
 FAILING_JOB = """
 import sys, pathlib
@@ -19,6 +22,7 @@ from respell.runs.tracking import Tracker, Tracking, track
 folder = pathlib.Path(sys.argv[1])
 Tracker(folder).log({"epoch": 1, "train/loss": 2.0})
 with track(Tracking("offline", "respell", None, None, None, []), folder, "train", {}) as tracker:
+    tracker.replay()
     tracker.log({"epoch": 2, "train/loss": 1.0})
     raise MemoryError
 """
@@ -85,6 +89,7 @@ def test_each_job_is_one_finished_offline_run(sweep, recorded, seed):
     run = recorded(job)
     assert (run["name"], run["exit_code"], run["config"]["seed"]) == (f"seed={seed}", 0, seed)
     assert run["config"]["tracking"]["mode"] == "offline"
+    assert read_record(job)["config"]["tracking"]["group"] == "seeds"
     assert run["history_keys"]["train/loss"]["count"] == 2
     scores = json.loads((job / "metrics.json").read_text())["valid"]
     assert run["summary"]["final/valid/cer"] == pytest.approx(scores["cer"])
@@ -179,3 +184,44 @@ def test_disabled_tracking_keeps_the_curves(toy_model):
 def test_an_unknown_mode_is_refused(train, tmp_path):
     with pytest.raises(SystemExit, match=r"tracking\.mode must be one of"):
         main(["train", *train.arguments, "tracking.mode=dry", f"out={tmp_path}"])
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The settings and the run of each training job, with a stand-in for W&B."""
+    jobs = []
+
+    @contextmanager
+    def track(settings, folder, job_type, config, work):
+        jobs.append((settings, run := Mock()))
+        yield Tracker(work, run, folder)
+
+    monkeypatch.setattr("respell.normalization.pipeline.track", track)
+    return jobs
+
+
+@pytest.mark.parametrize(("is_damaged", "replayed"), [(False, [0, 1]), (True, [])])
+def test_curves_are_replayed_up_to_the_checkpoint(train, tmp_path, interrupted, opened, is_damaged, replayed):
+    settings = "debug=limit", "model.rerank=false"
+    with interrupted():
+        train(tmp_path, *settings)
+    Tracker(tmp_path).record({"epoch": 3, "step": 15, "train/loss": 1.0})
+    if is_damaged:
+        (tmp_path / "resume.ckpt").write_text("torn")
+    train(tmp_path, *settings)
+    points = [call.args[0] for call in opened[-1][1].log.call_args_list]
+    assert [point["epoch"] for point in points if "epoch" in point] == replayed
+
+
+def test_a_fine_tuned_model_is_tagged_with_its_own_kind(train, toy_file, tmp_path, opened):
+    train(tmp_path / "parent", "debug=fast_dev_run", "model.network.beam=1", model="transformer")
+    main(
+        [
+            "train",
+            f"data.train={toy_file}",
+            f"init={tmp_path}/parent",
+            "debug=fast_dev_run",
+            f"out={tmp_path}/run",
+        ]
+    )
+    assert sorted(opened[-1][0].tags) == ["files", "fine-tuned", "transformer"]

@@ -9,7 +9,7 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
-from respell.commands.hydra_support.launch import launch, plain, tracking_of, typed
+from respell.commands.hydra_support.launch import launch, plain, recorded, tracking_of, typed
 from respell.errors import require
 from respell.runs import folder as run_folder
 from respell.runs.tracking import track
@@ -84,7 +84,7 @@ def run(config: DictConfig) -> tuple[Settings, dict[str, Any]]:
 
     labels, oracle = (Path(path) if path else None for path in (config.labels, config.oracle))
     request = Request(config.step, labels, oracle, config.budget, read_source=True)
-    record = plain(config) | asdict(settings)
+    record = recorded(config) | asdict(settings)
     check_folder(folder, settings, oracle)
     if request.budget:
         check_for_oracle(folder, settings.encoding)
@@ -96,6 +96,7 @@ def run(config: DictConfig) -> tuple[Settings, dict[str, Any]]:
         write_json(
             folder / run_folder.RECORD, {"format": run_folder.FORMAT, "job": "cluster", "config": record}
         )
+        tracker.replay()
         metrics = Run(folder, settings, request, tracker).go()
         tracker.summarize(metrics)
     return settings, metrics

@@ -14,6 +14,7 @@ from pytorch_lightning import Trainer
 from pytorch_lightning.loggers import WandbLogger
 
 from respell.commands.hydra_support.launch import plain, typed
+from respell.commands.hydra_support.mistakes import choices_with
 from respell.errors import RespellError, require
 from respell.normalization.training.parts import Factory, Optimization, Parts, warmup_decay
 from respell.normalization.training.settings import Hardware
@@ -119,7 +120,8 @@ def _trainer_arguments(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _factory(name: str, settings: Any) -> Factory:
     if not isinstance(settings, dict) or "_target_" not in settings:
-        remedy = _ELSEWHERE.get(name, f"a file of conf/{name.partition('.')[0]}/, or +{name}._target_=CLASS")
+        files = choices_with(name) or f"a file of conf/{name.partition('.')[0]}/"
+        remedy = _ELSEWHERE.get(name, f"{files}, or +{name}._target_=CLASS")
         raise RespellError(f"{name} names nothing to build; use {remedy}")
     factory = _instantiate(name, settings | {"_partial_": True})
     parameters = inspect.signature(factory.func).parameters

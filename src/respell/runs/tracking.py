@@ -1,6 +1,7 @@
 """One W&B run per job, with its curves kept in the run folder too."""
 
 import json
+import math
 import os
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -57,6 +58,13 @@ class Tracker:
         self.record(values)
         if self.run:
             self.run.log(dict(values))
+
+    def replay(self, steps: float = math.inf) -> None:
+        """A job that goes on gets a new W&B run. Give it the curves so far, up to this many steps."""
+        if self.run and (self.folder / HISTORY).is_file():
+            for point in read_history(self.folder):
+                if point.get("step", 0) <= steps:
+                    self.run.log(_as_logged(point))
 
     def model(self, folder: Path) -> None:
         """Record a model folder as an artifact."""
@@ -176,9 +184,6 @@ def _wandb_run(
     try:
         for curves in ("train/*", "valid/*", "classifier-*", "finetune-*"):
             run.define_metric(curves, step_metric=STEP)
-        # A resumed job gets a new run, which starts with the curves so far.
-        for point in read_history(work) if (work / HISTORY).is_file() else ():
-            run.log(_as_logged(point))
         yield Tracker(work, run, folder, config)
         failed = False
     finally:

@@ -12,7 +12,6 @@ import respell
 from respell.commands.hydra_support.launch import CONF
 from respell.commands.main import main
 from respell.commands.train import training_of
-from respell.normalization.training.callbacks import Progress, Resumable
 from respell.runs.folder import fingerprint
 from respell.runs.tracking import read_history
 from respell.text.pairs import Pair, write_pairs
@@ -46,17 +45,10 @@ def test_a_killed_run_resumes_to_the_same_result(train, tmp_path):
     assert [point["epoch"] for point in read_history(out)] == list(range(1, 13))
 
 
-def test_a_transformer_resumes_after_any_epoch(train, tmp_path, monkeypatch):
+def test_a_transformer_resumes_after_any_epoch(train, tmp_path, interrupted):
     settings = ("trainer.max_epochs=3", "model.network.beam=1")
     train(tmp_path / "whole", *settings, model="transformer")
-
-    def interrupt(self, trainer, *_):
-        if trainer.current_epoch == 2:
-            raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(Resumable, "SECONDS", 0)
-        patch.setattr(Progress, "on_train_batch_end", interrupt)
+    with interrupted():
         train(tmp_path / "broken", *settings, model="transformer")
     train(tmp_path / "broken", *settings, model="transformer")
     losses = [

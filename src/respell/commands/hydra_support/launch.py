@@ -105,7 +105,13 @@ def tracking_of(config: DictConfig) -> Tracking:
     tracking = typed(Tracking, config.tracking)
     choices = HydraConfig.get().runtime.choices
     tracking.group = tracking.group or choices.get("experiment")
-    tracking.tags += filter(None, map(choices.get, ("experiment", "model", "data")))
+    # A model to fine-tune is of its own kind, whichever file gives the schedule.
+    tags = (
+        choices.get("experiment"),
+        "fine-tuned" if config.get("init") else choices.get("model"),
+        choices.get("data"),
+    )
+    tracking.tags += filter(None, tags)
     if sweep := sweep_folder():
         job = Path(HydraConfig.get().runtime.output_dir).resolve()
         tracking.group = tracking.group or sweep.name
@@ -113,3 +119,10 @@ def tracking_of(config: DictConfig) -> Tracking:
         if shared := os.environ.get("WANDB_RUN_ID"):  # it would make all jobs one run
             tracking.id = f"{shared}-{uuid.uuid4().hex[:8]}"
     return tracking
+
+
+def recorded(config: DictConfig) -> dict[str, Any]:
+    """The config for the run's record. With the group that W&B was given, a report can join it."""
+    settings = plain(config)
+    settings["tracking"]["group"] = tracking_of(config).group
+    return settings

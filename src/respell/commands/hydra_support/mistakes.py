@@ -1,5 +1,6 @@
 """Say what is wrong with a command's overrides, where Hydra's own words would mislead."""
 
+import glob
 import os.path
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -13,7 +14,7 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from respell.commands.hydra_support.configs import own_hydra, search_path
+from respell.commands.hydra_support.configs import CONF, own_hydra, search_path
 from respell.errors import RespellError
 from respell.runs.tracking import flatten
 
@@ -44,9 +45,8 @@ def _explain(error: Exception, primary: Path, overrides: Sequence[str], config_d
     if unknown := re.match(r"Could not override '(?!hydra)([^']+)'", message):
         key, settings = unknown[1], _settings(primary, overrides, config_dir)
         is_open = key.partition(".")[0] in OPEN_GROUPS & {each.partition(".")[0] for each in settings}
-        return (
-            no_such_setting(key, settings) + f" For an argument that is not listed, write +{key}=" * is_open
-        )
+        hint = f" For an argument that is not listed, write +{key}=" * (is_open and not choices_with(key))
+        return no_such_setting(key, settings) + hint
     if "missing EQUAL" in message:
         return "each argument has the form SETTING=VALUE; --help lists the settings"
     if (wrong := re.search(r"Could not find 'data/([^']+)'", message)) and Path(wrong[1]).is_file():
@@ -57,10 +57,29 @@ def _explain(error: Exception, primary: Path, overrides: Sequence[str], config_d
 def settings_in(config: DictConfig, hydra: bool = False) -> dict[str, Any]:
     """The values by their dotted keys, with interpolations as they are written."""
     own = config if hydra else OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
-    return flatten(cast(dict[str, Any], OmegaConf.to_container(own)), separator=".")
+    values = cast(dict[str, Any], OmegaConf.to_container(own))
+    return flatten(values, separator=".") | {group: {} for group, value in values.items() if value == {}}
+
+
+def choices_with(key: str) -> str:
+    """The choices from a config group that bring this key, such as `callbacks=early_stopping`."""
+    group, _, below = key.partition(".")
+    files = sorted(CONF.glob(f"{glob.escape(group)}/*.yaml")) if below else []
+    having = (
+        file.stem
+        for file in files
+        if file.stem != "base"
+        and any(
+            f"{each}.".startswith(f"{below}.") for each in settings_in(cast(DictConfig, OmegaConf.load(file)))
+        )
+    )
+    return " or ".join(f"{group}={name}" for name in having)
 
 
 def no_such_setting(key: str, settings: Collection[str]) -> str:
+    groups = dict.fromkeys(each.partition(".")[0] for each in settings)
+    if key.partition(".")[0] in groups and (choices := choices_with(key)):
+        return f"this job has no setting {key}; it comes with {choices}"
     keys = [each for each in settings if each.startswith("reverse") == key.startswith("reverse")]
     name = key.rpartition(".")[2]
     names = {each: each.rpartition(".")[2] for each in keys}
@@ -71,8 +90,7 @@ def no_such_setting(key: str, settings: Collection[str]) -> str:
         or [each for each in keys if names[each] in alike]
         or [each for each in keys if name in (*names[each].split("_"), _initials(names[each]))]
     )
-    sections = ", ".join(dict.fromkeys(each.partition(".")[0] for each in settings))
-    hint = f"did you mean {' or '.join(near[:3])}?" if near else f"there are {sections}."
+    hint = f"did you mean {' or '.join(near[:3])}?" if near else f"there are {', '.join(groups)}."
     return f"this job has no setting {key}; {hint}"
 
 

@@ -10,18 +10,18 @@ import torch
 from respell.normalization.training.callbacks import KeepBest
 from respell.normalization.training.module import NormalizerModule
 from respell.runs.folder import CHECKPOINT
-from respell.runs.tracking import HISTORY
+from respell.runs.tracking import HISTORY, Tracker
 
 _TRAINER_STATE = ("epoch", "global_step", "loops", "lr_schedulers", "pytorch-lightning_version")
 log = logging.getLogger(__name__)
 
 
-def resume_point(folder: Path, module: NormalizerModule, best: KeepBest) -> Path | None:
-    """The folder's checkpoint, if it can be used. Otherwise the curves begin again too."""
-    checkpoint = folder / CHECKPOINT
+def resume_point(tracker: Tracker, module: NormalizerModule, best: KeepBest) -> Path | None:
+    """The job's checkpoint, if it can be used. The curves go on from there, or else begin again too."""
+    checkpoint = tracker.folder / CHECKPOINT
     if checkpoint.is_file():
         try:
-            _restore(checkpoint, copy.deepcopy(module), copy.deepcopy(best))
+            steps = _restore(checkpoint, copy.deepcopy(module), copy.deepcopy(best))
         except Exception as error:  # torch has no error of its own for a file that does not load
             cause = " ".join(f"{type(error).__name__}: {error}".split())
             log.info(
@@ -29,13 +29,14 @@ def resume_point(folder: Path, module: NormalizerModule, best: KeepBest) -> Path
             )
         else:
             log.info("resuming from %s", checkpoint)
+            tracker.replay(steps)
             return checkpoint
-    (folder / HISTORY).unlink(missing_ok=True)
+    (tracker.folder / HISTORY).unlink(missing_ok=True)
     return None
 
 
-def _restore(checkpoint: Path, module: NormalizerModule, best: KeepBest) -> None:
-    """Try what Lightning will do with the file."""
+def _restore(checkpoint: Path, module: NormalizerModule, best: KeepBest) -> int:
+    """Try what Lightning will do with the file, and return the steps that it has behind it."""
     with zipfile.ZipFile(checkpoint) as archive:
         if archive.testzip():  # torch writes checksums, but does not check them
             raise ValueError("wrong checksum")
@@ -45,3 +46,4 @@ def _restore(checkpoint: Path, module: NormalizerModule, best: KeepBest) -> None
     best.load_state_dict(state["callbacks"][best.state_key])
     module.load_state_dict(state["state_dict"])
     module.new_optimizer().load_state_dict(state["optimizer_states"][0])
+    return state["global_step"]
