@@ -12,11 +12,13 @@ gradient_clip_val: null # null: model.schedule.clip
 gradient_clip_algorithm: null
 limit_train_batches: null
 limit_val_batches: null
+limit_test_batches: null # of 32 lines, for the final scores
 overfit_batches: null
 val_check_interval: null
 check_val_every_n_epoch: null
 num_sanity_val_steps: null # fine-tuning always checks all, for the score to beat
 min_epochs: null
+min_steps: null
 max_steps: null
 max_time: null # such as 00:01:30:00, for an hour and a half
 log_every_n_steps: 10

@@ -6,6 +6,7 @@ import pytest
 import torch
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.plugins import MixedPrecision
+from pytorch_lightning.tuner import Tuner
 
 from respell.commands.main import main
 from respell.commands.train import prepare
@@ -38,6 +39,7 @@ def run(quick, tmp_path):
         ),
         ("trainer.max_time=00:01:00:00 trainer.max_steps=1 +trainer.inference_mode=false", [1]),
         ("debug=overfit trainer.max_epochs=2 optimizer=sgd scheduler=none callbacks=lr_monitor", [3, 6]),
+        ("trainer.max_epochs=-1 trainer.max_steps=2 trainer.precision=64 logger=null experiment=null", [2]),
         ("debug=limit trainer.max_epochs=2 trainer.check_val_every_n_epoch=2 scheduler=cosine", [5, 10]),
     ],
 )
@@ -49,9 +51,65 @@ def test_without_validation_the_last_weights_are_kept(run):
     assert run("trainer.limit_val_batches=0")[1] == run(out="validated")[1]
 
 
-def test_the_profiler_reports(run, capsys):
+def test_the_profiler_reports(run, capsys, tmp_path):
     run("debug=profiler")
     assert "run_training_batch" in "".join(capsys.readouterr())
+    run("+trainer.profiler={_target_:pytorch_lightning.profilers.SimpleProfiler,filename:times}", out="file")
+    assert "run_training_batch" in (tmp_path / "file/fit-times.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("overrides", "rate"),
+    [
+        ("~scheduler", 4e-3),
+        ("scheduler=cosine scheduler.interval=step", 0),
+        ("scheduler._target_=torch.optim.lr_scheduler.OneCycleLR +scheduler.max_lr=0.01", 0),
+    ],
+)
+def test_schedulers_span_the_training(run, overrides, rate):
+    [point], _ = run(*overrides.split())
+    assert point["train/learning_rate"] == pytest.approx(rate, abs=1e-4)
+
+
+def test_averaged_weights_are_the_ones_saved(run, tmp_path):
+    kind = "pytorch_lightning.callbacks.StochasticWeightAveraging"
+    averaged = run(f"+callbacks.swa={{_target_:{kind},swa_lrs:0.01,swa_epoch_start:1}}")[1]
+    # The average over the starts of one epoch is the untrained network.
+    assert averaged == run("optimizer.lr=0.0", out="untrained")[1]
+
+
+def test_the_test_part_can_be_limited(run, tmp_path):
+    run("debug=fast_dev_run", "trainer.limit_test_batches=0.3")
+    assert len((tmp_path / "run/test/predictions.txt").read_text().splitlines()) == 7
+
+
+def test_files_are_found_after_hydra_changes_the_folder(quick, toy_file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("my pairs.tsv").write_bytes(toy_file.read_bytes())
+    main(
+        [
+            "train",
+            *quick,
+            "debug=fast_dev_run",
+            "data.train=[my pairs.tsv]",
+            "hydra.job.chdir=true",
+            "out=run",
+        ]
+    )
+    assert Path("run/metrics.json").is_file()
+
+
+def test_the_tuner_sets_the_rate_and_the_data_module_predicts(quick, tmp_path):
+    module, data = prepare(*quick, "scheduler=none")
+    trainer = Trainer(accelerator="cpu", max_steps=1, logger=False, default_root_dir=tmp_path)
+    rate = (
+        Tuner(trainer)
+        .lr_find(module, datamodule=data, num_training=20, early_stop_threshold=None)
+        .suggestion()
+    )
+    trainer.fit(module, data)
+    assert trainer.optimizers[0].param_groups[0]["lr"] == rate
+    assert sum(map(len, trainer.predict(module, data))) == len(data.test)
 
 
 def test_files_of_loggers_and_callbacks_outlive_overwriting(run, tmp_path):

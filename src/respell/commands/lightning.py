@@ -25,8 +25,8 @@ _ELSEWHERE = {
     "trainer.logger": "logger=csv, logger=tensorboard or logger=none",
     "trainer.callbacks": "callbacks=NAME or +callbacks.NAME._target_=CLASS",
     "trainer.enable_checkpointing": "callbacks=model_checkpoint",
-    "trainer.limit_test_batches": "a smaller data.test",
-    "trainer.limit_predict_batches": "a smaller data.test",
+    "trainer.limit_predict_batches": "trainer.limit_test_batches",
+    "trainer.barebones": "logger=none trainer.progress=false",
     "trainer.epochs": "model.schedule.epochs",
     "optimizer.rate": "optimizer.lr",
     "optimizer.learning_rate": "optimizer.lr",
@@ -54,6 +54,8 @@ def hardware_of(config: DictConfig) -> Hardware:
         settings["devices"] = len(devices)
     elif devices in ("auto", -1):
         settings["devices"] = 1 if settings["accelerator"] == "cpu" else torch.cuda.device_count() or 1
+    if settings.get("max_epochs") == -1:  # as Lightning says "no limit"
+        settings["max_epochs"] = None
     return typed(Hardware, OmegaConf.create(settings))
 
 
@@ -110,6 +112,11 @@ def _trainer_arguments(settings: dict[str, Any]) -> dict[str, Any]:
         type(batches) is int and batches > 0, "trainer.accumulate_grad_batches must be a whole number above 0"
     )
     require(isinstance(time, str | dict), "trainer.max_time has the form DD:HH:MM:SS, such as 00:01:30:00")
+    limit = settings.get("limit_test_batches", 0)
+    require(
+        (type(limit) is int and limit >= 0) or (type(limit) is float and 0 <= limit <= 1),
+        "trainer.limit_test_batches must be a number of batches, or a share from 0.0 to 1.0",
+    )
     defaults = {key: known[key].default for key in ("fast_dev_run", "accumulate_grad_batches")}
     return {
         key: value

@@ -5,6 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import torch
 from pytorch_lightning import LightningModule
@@ -36,6 +37,18 @@ class Throughput:
         }
 
 
+class _NoLogger(DummyLogger):
+    """Some callbacks refuse to run without a logger, and profilers write into its folder."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+
+    @property
+    def save_dir(self) -> str:
+        return str(self.folder)
+
+
 def loggers_of(tracker: Tracker, factories: Sequence[Callable[..., Logger]]) -> list[Logger]:
     """Loggers that write into the job's folder. W&B's joins the job's run, and is left out if there is none."""
     loggers = []
@@ -46,7 +59,7 @@ def loggers_of(tracker: Tracker, factories: Sequence[Callable[..., Logger]]) -> 
         elif not tracker.run:
             continue
         loggers.append(logger)
-    return loggers or [DummyLogger()]  # some callbacks refuse to run without one
+    return loggers or [_NoLogger(tracker.home)]
 
 
 @contextmanager

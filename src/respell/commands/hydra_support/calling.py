@@ -16,7 +16,7 @@ from omegaconf import DictConfig, OmegaConf
 from respell.commands.hydra_support.checks import check
 from respell.commands.hydra_support.configs import CONF, own_hydra, search_path
 from respell.commands.hydra_support.mistakes import explained
-from respell.commands.hydra_support.overrides import PATH_KEYS, quote_paths
+from respell.commands.hydra_support.overrides import PATH_KEYS, quote_paths, without_choice
 from respell.errors import RespellError, require
 
 
@@ -51,7 +51,7 @@ def composed(
     config: str, overrides: Sequence[str], out: Path = Path(), config_dir: str | Path | None = None
 ) -> Iterator[DictConfig]:
     """The block runs as Hydra's job. `config` is a file below conf/, without `.yaml`."""
-    primary, overrides = CONF / config, quote_paths(overrides, sweep=False)
+    primary, overrides = CONF / config, quote_paths(list(map(without_choice, overrides)), sweep=False)
     for each in overrides:
         require(
             not each.startswith("-"), f"{each} is for the command line; each setting has the form KEY=VALUE"

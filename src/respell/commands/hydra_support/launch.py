@@ -14,13 +14,14 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 from hydra.types import RunMode
+from hydra.utils import to_absolute_path
 from omegaconf import DictConfig, OmegaConf
 
 from respell.commands.hydra_support.configs import CONF, own_hydra
 from respell.commands.hydra_support.launchers import ready_config
 from respell.commands.hydra_support.mistakes import Refusal, explained
 from respell.commands.hydra_support.naming import job_name, swept_keys
-from respell.commands.hydra_support.overrides import is_multirun, quote_paths
+from respell.commands.hydra_support.overrides import anchor_paths, is_multirun, quote_paths, without_choice
 from respell.commands.hydra_support.parsing import command_line, config_dir, split_flags
 from respell.errors import RespellError, require
 from respell.runs.tracking import Tracking
@@ -44,7 +45,7 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
         "--cfg shows one job: leave out -m, and give each setting one value",
     )
     overrides = []
-    for argument in map(ready_config, quote_paths(given, is_multirun(arguments))):
+    for argument in map(ready_config, quote_paths(list(map(without_choice, given)), is_multirun(arguments))):
         key, _, value = argument.partition("=")
         overrides += [f"hydra.run.dir={value}", f"hydra.sweep.dir={value}"] if key == "out" else [argument]
     swept = swept_keys(overrides)
@@ -58,6 +59,8 @@ def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[st
 
     @wraps(job)
     def task(settings: DictConfig) -> Any:
+        if HydraConfig.get().job.chdir:
+            anchor_paths(settings)
         try:
             return job(settings)
         except (RespellError, OSError) as error:
@@ -97,7 +100,7 @@ def in_sweep() -> bool:
 
 
 def sweep_folder() -> Path | None:
-    return Path(HydraConfig.get().sweep.dir).resolve() if in_sweep() else None
+    return Path(to_absolute_path(HydraConfig.get().sweep.dir)).resolve() if in_sweep() else None
 
 
 def tracking_of(config: DictConfig) -> Tracking:

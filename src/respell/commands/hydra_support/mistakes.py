@@ -77,6 +77,8 @@ def choices_with(key: str) -> str:
 
 
 def no_such_setting(key: str, settings: Collection[str]) -> str:
+    if key.endswith(("ckpt_path", "resume_from_checkpoint")):
+        return f"this job has no setting {key}; the same command with the same out= resumes, and init= fine-tunes"
     groups = dict.fromkeys(each.partition(".")[0] for each in settings)
     if key.partition(".")[0] in groups and (choices := choices_with(key)):
         return f"this job has no setting {key}; it comes with {choices}"

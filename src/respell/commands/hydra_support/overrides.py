@@ -2,8 +2,13 @@
 
 import os.path
 from collections.abc import Sequence
+from typing import Any
 
 from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.utils import to_absolute_path
+from omegaconf import DictConfig, ListConfig, OmegaConf
+
+from respell.commands.hydra_support.configs import CONF
 
 PATH_KEYS = {
     "backnormalize.folder",
@@ -37,6 +42,14 @@ def is_multirun(arguments: Sequence[str]) -> bool:
     return not {"-m", "--multirun", "hydra.mode=MULTIRUN"}.isdisjoint(arguments)
 
 
+def without_choice(argument: str) -> str:
+    """`GROUP=null` and `~GROUP` choose its file `none`, if it has one. Hydra takes null in files only."""
+    group, _, value = (f"{argument[1:]}=null" if argument.startswith("~") else argument).partition("=")
+    if value.lower() not in ("null", "false") or not (group.isidentifier() and (CONF / group).is_dir()):
+        return argument
+    return f"{group}=none" if (CONF / group / "none.yaml").is_file() else f"~{group}"
+
+
 def quote_paths(arguments: Sequence[str], sweep: bool) -> list[str]:
     """Quote the values of path keys. In a multirun, commas between file names still make a sweep."""
     quoted = []
@@ -61,3 +74,17 @@ def _quote(value: str, sweep: bool) -> str:
         if sweep and "," in value:
             return value if ends == "[]" else ",".join(_quote(item, False) for item in value.split(","))
     return QuotedString(text=path, quote=Quote.single).with_quotes()
+
+
+def anchor_paths(config: DictConfig) -> None:
+    """With `hydra.job.chdir`, let the user's file names mean what they did where the command was typed."""
+
+    def anchored(value: Any) -> Any:
+        if isinstance(value, ListConfig):
+            return list(map(anchored, value))
+        is_there = isinstance(value, str) and os.path.lexists(to_absolute_path(value))
+        return to_absolute_path(value) if is_there else value
+
+    for key in PATH_KEYS - {"column", "out"}:
+        if value := OmegaConf.select(config, key):
+            OmegaConf.update(config, key, anchored(value))

@@ -47,7 +47,7 @@ def _fused_linear(input: Tensor, weight: Tensor, bias: Tensor, relu: bool) -> Te
 @contextmanager
 def inference(device: torch.device) -> Iterator[None]:
     """Weights are converted once for the whole block, so they must not change within it."""
-    fast = device.type == "cpu" and has_fast_bfloat16()
+    fast = device.type == "cpu" and has_fast_bfloat16() and torch.get_default_dtype() != torch.float64
     token = _packed.set({} if fast and has_fused_linear() else None)
     try:
         # Not inference mode, in which autocast would convert the weights again at each step.

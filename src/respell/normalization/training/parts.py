@@ -15,12 +15,21 @@ Factory = Callable[..., Any]
 """A class or a function, or a `partial` of one that holds the user's arguments."""
 
 
+def _as_partial(factory: Factory) -> "partial[Any]":
+    return factory if isinstance(factory, partial) else partial(factory)
+
+
+def left_open(factory: Factory) -> set[str]:
+    """The arguments that a factory takes, and that its user has not given."""
+    given = _as_partial(factory)
+    return inspect.signature(given.func).parameters.keys() - given.keywords.keys()
+
+
 def build(factory: Factory, *arguments: Any, **offers: Any) -> Any:
     """Call a factory with those of the offers that it takes and that its user has left open."""
-    given = factory if isinstance(factory, partial) else partial(factory)
-    wanted = inspect.signature(given.func).parameters.keys() - given.keywords.keys()
+    given = _as_partial(factory)
     try:
-        return given(*arguments, **{name: offers[name] for name in wanted & offers.keys()})
+        return given(*arguments, **{name: offers[name] for name in left_open(given) & offers.keys()})
     except Exception as error:  # each library refuses arguments with errors of its own
         name = getattr(given.func, "__name__", given.func)
         raise RespellError(f"{name}: {' '.join(str(error).split())}") from error
