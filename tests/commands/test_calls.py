@@ -17,6 +17,8 @@ import pytest
 import respell
 from respell.commands.hydra_support.launch import CONF
 from respell.commands.main import main
+from respell.reports.settings import read_settings
+from respell.runs.collection import find_runs
 from respell.runs.folder import read_record
 from respell.text.pairs import read_pairs
 from respell.text.rules import Rules
@@ -55,6 +57,9 @@ def app(config):
         respell.train(pairs, trainer={"fast_dev_run": True}, out="../second")
         run.log({"still": 1})
         assert wandb.run is run and dict(run.config) == {"own": 1}
+        os.environ["WANDB_RUN_ID"] = run.id  # as under `wandb.agent`
+        respell.evaluate(model, pairs)
+        assert run.summary["final/test/lines"] == 3
 
 app()
 """
@@ -143,6 +148,14 @@ def test_mistakes_give_one_line(arguments, settings, message):
         respell.train(*arguments, **settings)
     assert "\n" not in str(caught.value)
     assert not any(Path().iterdir())
+
+
+def test_a_report_groups_a_loops_runs_by_their_data():
+    for seed in (0, 1):
+        for guess in "ab":
+            respell.evaluate(pairs=[("a", "b")], predictions=[guess], out=f"runs/{guess}{seed}")
+    settings, _ = read_settings(find_runs(Path("runs"), ["evaluate"]))
+    assert settings["predictions"].nunique() == 2
 
 
 def test_a_users_configs_are_found_and_checked():

@@ -169,6 +169,7 @@ def test_callbacks_and_schedulers_resume_exactly(run, interrupted):
         ("optimizer.lr=0.1 model.schedule.learning_rate=0.2", "optimizer.lr takes its place"),
         ("scheduler=none model.schedule.warmup_steps=5", "only scheduler=warmup"),
         ("logger=csv tracking.mode=online", "add logger=wandb"),
+        ("trainer.strategy=ddp_spawn", "use trainer.strategy=ddp"),
         ("trainer.max_time=5", "DD:HH:MM:SS"),
         ("trainer.accumulate_grad_batches=0", "whole number above 0"),
         ("trainer.val_check_interval=9999", "val_check_interval"),

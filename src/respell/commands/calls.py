@@ -107,7 +107,7 @@ def _job(
         stack.enter_context(_as_a_guest())
         stack.enter_context(options_as(KEYWORDS if command.endswith("cluster") else DATA_KEYS))
         config = stack.enter_context(composed(command, overrides, folder, config_dir))
-        if not out and tracking_of(config).mode == "offline":
+        if not out and tracking_of(config).mode == "offline" and "WANDB_RUN_ID" not in os.environ:
             config.tracking.mode = "disabled"  # its files would go with the folder
         for key, value in data.items():
             try:

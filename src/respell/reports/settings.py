@@ -121,6 +121,11 @@ def _is_drawn(values: pd.Series) -> bool:
     )
 
 
+def _without(folder: str, value: Any) -> Any:
+    """Paths inside the run's own folder differ only by what comes after it."""
+    return f"{value}/".removeprefix(folder).rstrip("/") if f"{value}/".startswith(folder) else value
+
+
 def _config(run: Run) -> dict[str, str | float]:
     inside = f"{run.settings.get('out')}/"
     settings = dict(run.settings)
@@ -131,9 +136,9 @@ def _config(run: Run) -> dict[str, str | float]:
         chosen = {key.split(".")[1] for key in settings if key.startswith("callbacks.")}
         settings["callbacks"] = "+".join(sorted(chosen)) or "none"
     return {
-        "model" if key == "model_config" else key: plain(value)
+        "model" if key == "model_config" else key: plain(_without(inside, value))
         for key, value in settings.items()
-        if not (_BOOKKEEPING.match(key) or f"{value}/".startswith(inside))
+        if not _BOOKKEEPING.match(key)
     }
 
 

@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -136,8 +135,10 @@ def track(
     if settings.mode == "disabled":
         yield Tracker(work, home=folder, config=config)
         return
-    with _discreet():
-        yield from _wandb_run(settings, folder, job_type, config, work)
+    with _discreet(), _wandb_run(settings, folder, job_type, config) as run:
+        for curves in ("train/*", "valid/*", "classifier-*", "finetune-*"):
+            run.define_metric(curves, step_metric=STEP)
+        yield Tracker(work, run, folder, config)
 
 
 def _as_logged(point: dict[str, Any]) -> dict[str, Any]:
@@ -148,9 +149,23 @@ def _as_logged(point: dict[str, Any]) -> dict[str, Any]:
     return scores | {"epoch": point["epoch"] - 1, STEP: point["step"] - 1}
 
 
-def _wandb_run(
-    settings: Tracking, folder: Path, job_type: str, config: Mapping[str, Any], work: Path
-) -> Iterator[Tracker]:
+@contextmanager
+def _wandb_run(settings: Tracking, folder: Path, job_type: str, config: Mapping[str, Any]) -> Iterator[Any]:
+    import wandb
+
+    if wandb.run and wandb.run.id == os.environ.get("WANDB_RUN_ID"):
+        yield wandb.run  # a sweep's agent names one run, and the calling program has opened it
+        return
+    run, failed = _start_run(settings, folder, job_type, config), True
+    try:
+        yield run
+        failed = False
+    finally:
+        run.finish(exit_code=int(failed))
+
+
+def _start_run(settings: Tracking, folder: Path, job_type: str, config: Mapping[str, Any]) -> Any:
+    """It stands beside any run that the calling program has open."""
     import wandb
 
     tags = [*settings.tags, *os.environ.get("WANDB_TAGS", "").split(",")]
@@ -159,12 +174,10 @@ def _wandb_run(
             wandb.setup(wandb.Settings(mode="online"))  # tracking.mode outranks WANDB_MODE
             if not wandb.login(prompt=False):
                 raise wandb.Error("no API key")
-        run = wandb.init(
+        return wandb.init(
             dir=os.environ.get("WANDB_DIR") or folder,
-            id=settings.id or (uuid.uuid4().hex[:8] if wandb.run else None),
-            reinit="create_new"
-            if wandb.run
-            else "default",  # a run that the calling program has open stays its own
+            id=settings.id,
+            reinit="create_new" if wandb.run else "default",
             project=settings.project,
             entity=settings.entity,
             group=settings.group,
@@ -180,11 +193,3 @@ def _wandb_run(
         raise RespellError(
             f"W&B did not start ({cause}); run `wandb login` or use tracking.mode=offline"
         ) from error
-    failed = True
-    try:
-        for curves in ("train/*", "valid/*", "classifier-*", "finetune-*"):
-            run.define_metric(curves, step_metric=STEP)
-        yield Tracker(work, run, folder, config)
-        failed = False
-    finally:
-        run.finish(exit_code=int(failed))
