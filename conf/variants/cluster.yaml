@@ -12,6 +12,8 @@ budget: 0 # how many questions the oracle answers
 corpus: null # a file, a folder, or a list of them
 wordlist: null # in place of a corpus: token and frequency
 column: null # the column with the text, in tables and JSON Lines
+skip: [] # XML elements to leave out, beside teiHeader, note, fw and the like: [stage,speaker]
+include: [] # XML elements to read that are left out by default: [note]
 encoding: utf-8
 device: auto # for a Hugging Face encoder and faiss-gpu: auto, cpu, cuda or mps
 sheets: csv # the format of the sheets to label: csv, tsv or xlsx

@@ -104,6 +104,7 @@ def test_a_confirmed_cluster_stays_through_retraining_and_is_offered_new_words(p
         tuple(words),
         "reviewed",
     )
+    assert project.rounds()[-1][:2] == (len(words) - 1, 0)
     offer = next(link for link in project.offers(words) if link.second == late)
     added = project.answer(offer.first, offer.second, "ORT")
     assert cluster_of(project, late).words == (*words, late)

@@ -27,8 +27,9 @@ def settings_of(config: DictConfig, folder: Path) -> Settings:
     paths = corpus if isinstance(corpus, list) else [corpus]
     values["corpus"] = [str(Path(str(path)).absolute()) for path in paths]
     values["wordlist"] = wordlist and str(Path(wordlist).absolute())
-    if isinstance(language := values["words"]["drop_languages"], str):
-        values["words"]["drop_languages"] = [language]
+    for group, key in ((values["words"], "drop_languages"), (values, "skip"), (values, "include")):
+        if isinstance(group[key], str):
+            group[key] = group[key].replace(",", " ").split()
     given = OmegaConf.create({field.name: values[field.name] for field in fields(Settings)})
     if corpus or wordlist:
         return typed(Settings, given)
@@ -37,7 +38,7 @@ def settings_of(config: DictConfig, folder: Path) -> Settings:
     )
     stored = OmegaConf.create(asdict(Settings.load(folder)))
     if "experiment" in named:
-        named |= set(map(str, given)) - {"corpus", "wordlist", "column", "encoding"}
+        named |= set(map(str, given)) - {"corpus", "wordlist", "column", "encoding", "skip", "include"}
     for key in named:
         if key.partition(".")[0] in given:
             OmegaConf.update(stored, key, OmegaConf.select(given, key), merge=False)

@@ -20,6 +20,7 @@ COMMANDS = {
     "backnormalize": "make synthetic pairs from text in the standard spelling",
     "report": "turn a sweep into tables, plots and an HTML report",
     "cluster": "find spelling variants in a corpus",
+    "find": "show a word's variants and their lines",
     "review": "label pairs, check clusters and proofread in the browser",
 }
 COMPLETION = ("-sc", "--shell-completion")

@@ -13,7 +13,7 @@ from typing import IO, Any
 import respell
 from respell.errors import require
 from respell.text.documents.formats import READERS
-from respell.text.documents.parts import SKIPPED, Options
+from respell.text.documents.parts import SKIPPED, Options, skipping
 from respell.text.documents.planning import check_in_place, check_targets, gather
 from respell.text.documents.rewrite import Job, normalize_documents
 from respell.text.files import atomic, decoding
@@ -120,14 +120,13 @@ def _options(arguments: argparse.Namespace) -> Options:
     for encoding in filter(None, (arguments.encoding, arguments.output_encoding)):
         with decoding("the encoding option", encoding):
             pass
-    included = {name.lower() for name in arguments.include}
     return Options(
         format=arguments.format,
         encoding=arguments.encoding,
         output_encoding=arguments.output_encoding,
         column=arguments.column,
         into=arguments.into,
-        skip=frozenset(name for name in (*SKIPPED, *arguments.skip) if name.lower() not in included),
+        skip=skipping(SKIPPED, arguments.skip, arguments.include),
         choice=arguments.choice,
         languages=frozenset(arguments.language),
         to=arguments.to,

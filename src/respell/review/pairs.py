@@ -55,11 +55,8 @@ def _progress(project: Project, rounds: Rounds) -> Json:
 
 
 def _why_absent(project: Project, terms: list[str]) -> str | None:
-    for term in terms:
-        for each in project.find_left_out(term)[:1]:
-            if searchable(each.text) == term:
-                return f"{each.text} is not in the word list: {each.reason}."
-    return None
+    search = project.watcher.search()
+    return next((search.why_absent(term) for term in terms if not search.listed(term)), None)
 
 
 def routes(project: Project, rounds: Rounds) -> Blueprint:

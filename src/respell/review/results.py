@@ -23,6 +23,7 @@ def routes(project: Project) -> Blueprint:
             "folder": str(folder),
             "files": result_files(settings.sheets),
             "train": shlex.join(["respell", "train", f"data.train={folder / PAIRS}", "out=normalizer"]),
+            "find": shlex.join(["respell", "find", str(folder), "WORD"]),
         }
 
     @api.get("/results/<name>")

@@ -9,7 +9,7 @@ from respell.errors import require
 from respell.text.documents.docx import docx_lines
 from respell.text.documents.folders import files_in
 from respell.text.documents.formats import EXTENSIONS, READERS, format_of
-from respell.text.documents.parts import TEXT_COLUMN, Options, Part, Source
+from respell.text.documents.parts import SKIPPED_IN_CORPUS, TEXT_COLUMN, Options, Part, Source
 from respell.text.documents.xml.html import html_lines, read_html
 from respell.text.documents.xml.reading import read_xml, xml_lines
 from respell.text.tables import Column, read_table
@@ -38,13 +38,20 @@ def _warn_once(message: str) -> None:
 
 
 def read_document(
-    path: Path, encoding: str = "utf-8", column: str | None = None, format: str | None = None
+    path: Path,
+    encoding: str = "utf-8",
+    column: str | None = None,
+    format: str | None = None,
+    skip: frozenset[str] = SKIPPED_IN_CORPUS,
 ) -> Iterator[str]:
     """Stream the text of one file: the lines of text, PAGE and ALTO, else paragraphs, sentences or cells.
 
-    Lines keep their line-end hyphens. `column` names the text in a table or in JSON Lines.
+    Lines keep their line-end hyphens. `column` names the text in a table or in JSON Lines, and `skip` the
+    XML elements to leave out.
     """
-    options = Options(format, None if encoding == "utf-8" else encoding, column=column and str(column))
+    options = Options(
+        format, None if encoding == "utf-8" else encoding, column=column and str(column), skip=skip
+    )
     if path.suffix.lower() == ".xlsx":
         rows = read_table(path, [Column(options.column or TEXT_COLUMN, verbatim=True)], headerless=False)
         yield from (line for row in rows for line in row.cells[0].splitlines())

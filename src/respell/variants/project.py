@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from respell.errors import require
+from respell.errors import RespellError, require
 from respell.variants.active.rounds import Round
 from respell.variants.candidates.pairs import pack, unpack
 from respell.variants.clustering.clusters import Cluster
@@ -67,6 +67,16 @@ class Project:
     def find_words(self, text: str, limit: int | None = None) -> list[str]:
         """Words of the list that hold `text`, whatever the case and accents: itself first, then the commonest."""
         return self.watcher.search().listed(text)[:limit]
+
+    def variants(self, word: str) -> list[str]:
+        """The spellings of a word, itself among them, the commonest first."""
+        search, view = self.watcher.search(), self._view()
+        if not (own := set(search.spelled(word))):
+            raise RespellError(search.why_absent(word))
+        others = (
+            each for cluster in view.clusters if own.intersection(cluster.words) for each in cluster.words
+        )
+        return sorted(own.union(others), key=view.scores.vocabulary.index.__getitem__)
 
     def find_left_out(self, text: str) -> list[LeftOut]:
         """What holds `text` in the corpus but not in the list, each with its `text`, `frequency` and `reason`."""

@@ -1,6 +1,6 @@
 """The settings of a run. conf/variants/cluster.yaml holds their defaults and explains each."""
 
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -141,6 +141,8 @@ class Settings:
     questions: QuestionSettings
     queue: QueueSettings
     clusters: ClusterSettings
+    skip: list[str] = field(default_factory=list)
+    include: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         require(

@@ -7,8 +7,19 @@ import { button } from "./keys.js";
 export const WORDS_IN_ROW = 8;
 
 export function summary({ head, words, reason }) {
-  const others = word(words.filter((text) => text !== head).slice(0, WORDS_IN_ROW).join(", "));
-  return h("span.grow", {}, word(head), " ", reason ? h("span.note", {}, reason) : h("span.others", {}, others));
+  const others = word(
+    words
+      .filter((text) => text !== head)
+      .slice(0, WORDS_IN_ROW)
+      .join(", "),
+  );
+  return h(
+    "span.grow",
+    {},
+    word(head),
+    " ",
+    reason ? h("span.note", {}, reason) : h("span.others", {}, others),
+  );
 }
 
 export function listRow(cluster) {
@@ -57,7 +68,12 @@ export function linksOf(words, links, current, meanings, select) {
   return h(
     "div",
     {},
-    h("div.heading", {}, h("h2", {}, "Links"), drawing && h("p.note", {}, "solid: labelled · dashed: the model's")),
+    h(
+      "div.heading",
+      {},
+      h("h2", {}, "Links"),
+      drawing && h("p.note", {}, "solid: labelled · dashed: the model's"),
+    ),
     drawing && graph(words, links, current, meanings, select),
     h("div.links", {}, links.map(row)),
   );

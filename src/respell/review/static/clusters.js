@@ -2,7 +2,20 @@
 
 import { get, post, queue, searching } from "./api.js";
 import { linksOf, listRow, offer, summary, WORDS_IN_ROW } from "./cluster-parts.js";
-import { clamp, concordance, count, figure, fill, h, input, marked, percent, reveal, say, word } from "./dom.js";
+import {
+  clamp,
+  concordance,
+  count,
+  figure,
+  fill,
+  h,
+  input,
+  marked,
+  percent,
+  reveal,
+  say,
+  word,
+} from "./dom.js";
 import { decide as save, undoing } from "./history.js";
 import { bind, button } from "./keys.js";
 import { pick } from "./picker.js";
@@ -78,7 +91,9 @@ export async function clusters(root, parameters) {
   }
 
   const listed = () =>
-    cluster ? found.clusters.findIndex(({ words, reason }) => !reason && words.includes(current)) : position - start;
+    cluster
+      ? found.clusters.findIndex(({ words, reason }) => !reason && words.includes(current))
+      : position - start;
 
   // A cluster that was decided on may have left its place in the list to the next one.
   const move = (step) =>
@@ -144,7 +159,11 @@ export async function clusters(root, parameters) {
       title: `Merge “${cluster.head}” with`,
       prompt: "Search for a word",
       async search(q, from) {
-        const { clusters: items, found: total } = await post("candidates", { q, words: cluster.words, start: from });
+        const { clusters: items, found: total } = await post("candidates", {
+          q,
+          words: cluster.words,
+          start: from,
+        });
         return {
           items,
           total,
@@ -154,7 +173,10 @@ export async function clusters(root, parameters) {
       show: summary,
       choose({ head, words, reason }) {
         if (reason) return say(word(head), ` is not in the word list: ${reason}`);
-        return decide("merge", { words: [...cluster.words, ...words] }, current, ["merged with ", word(head)]);
+        return decide("merge", { words: [...cluster.words, ...words] }, current, [
+          "merged with ",
+          word(head),
+        ]);
       },
     });
   }
@@ -207,7 +229,10 @@ export async function clusters(root, parameters) {
       let title = search.value ? "No word matches this search" : "There are no clusters yet";
       if (reason) title = [word(head), " is not in the word list"];
       const why = reason ?? (search.value && "nothing in the corpus holds these letters");
-      return fill(detail, h("div.empty", {}, h("h1", {}, title), why && h("p", {}, `That is because ${why}.`)));
+      return fill(
+        detail,
+        h("div.empty", {}, h("h1", {}, title), why && h("p", {}, `That is because ${why}.`)),
+      );
     }
     const { members, head, status, doubt } = cluster;
     const { links, contexts } = evidence;

@@ -56,14 +56,28 @@ export async function contradictions(root) {
     const keep = { key: "Enter", name: "The later answers are right", run: () => reverse(overruled) };
     fill(
       card,
-      h("div.heading", {}, h("h1", {}, "Which label is wrong?"), h("p.note", {}, `${at + 1} of ${found.length}`)),
+      h(
+        "div.heading",
+        {},
+        h("h1", {}, "Which label is wrong?"),
+        h("p.note", {}, `${at + 1} of ${found.length}`),
+      ),
       h("p.note", {}, "These cannot all be right. The one that you choose is turned round."),
-      h("div", {}, choices.map(({ node }) => node)),
+      h(
+        "div",
+        {},
+        choices.map(({ node }) => node),
+      ),
       h(
         "div.actions",
         {},
         button(keep, "button.primary"),
-        h("p.note", {}, "That turns round ", overruled.map((link, index) => [index > 0 && ", ", both(link)])),
+        h(
+          "p.note",
+          {},
+          "That turns round ",
+          overruled.map((link, index) => [index > 0 && ", ", both(link)]),
+        ),
       ),
     );
     bind([

@@ -76,7 +76,11 @@ export async function pairs(root, { first, second, back }) {
   async function answer(label) {
     if (!pair) return;
     const { first, second } = pair;
-    const result = await decide("answer", { first, second, label }, { flow: "pairs", parameters: { first, second } });
+    const result = await decide(
+      "answer",
+      { first, second, label },
+      { flow: "pairs", parameters: { first, second } },
+    );
     say(
       "Saved ",
       both(pair),

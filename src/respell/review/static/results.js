@@ -9,6 +9,8 @@ const HOLDS = {
   "clusters.json": "each cluster's words",
   "clusters.tsv": "the same for a spreadsheet, with frequency, head form and status",
   "pairs.tsv": "each word with its head form, to train a normalizer",
+  "synonyms.txt": "synonyms for Solr or Elasticsearch",
+  "synonyms.json": "the same for Elasticsearch's synonyms API",
   "metrics.json": "the counts on this page",
 };
 
@@ -18,9 +20,18 @@ function advice({ contradictions, untrained, queued, clusters, reviewed_clusters
     step(contradictions, "contradictions", `Settle ${count(contradictions, "contradiction")}`),
     step(untrained, "pairs", `Retrain with R, to learn from ${count(untrained, "new label")}`),
     step(queued, "pairs", "Label more pairs, for as long as the side panel says that it helps"),
-    step(clusters - reviewed, "clusters", `Check the most doubtful of ${count(clusters - reviewed, "open cluster")}`),
+    step(
+      clusters - reviewed,
+      "clusters",
+      `Check the most doubtful of ${count(clusters - reviewed, "open cluster")}`,
+    ),
   ];
 }
+
+const commands = ({ train, find }) =>
+  Object.entries({ "Train a normalizer: ": train, "Look up a word: ": find }).map(([purpose, command]) =>
+    h("li", {}, purpose, h("code", {}, command)),
+  );
 
 export async function results(root) {
   const card = h("section.card", { "aria-label": "Results" });
@@ -47,7 +58,7 @@ export async function results(root) {
       h("div", {}, downloads.map(row)),
       h("p.note", {}, "They follow each decision, and also lie in ", h("code", {}, found.folder)),
       h("h2", {}, "Next"),
-      h("ul.steps", {}, advice(found), h("li", {}, "Train a normalizer: ", h("code", {}, found.train))),
+      h("ul.steps", {}, advice(found), commands(found)),
     );
     bind([...downloads, undoing("results")]);
   }

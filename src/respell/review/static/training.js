@@ -32,7 +32,13 @@ export function training(onretrained) {
       total(queued, "in the queue"),
     );
     fill(state, describe(progress));
-    fill(trend, history(rounds.filter((round) => round.new_labels), progress.verdict));
+    fill(
+      trend,
+      history(
+        rounds.filter((round) => round.new_labels),
+        progress.verdict,
+      ),
+    );
     clearTimeout(timer);
     timer = setTimeout(poll, retraining ? 700 : 5000);
     if (ended) onretrained();

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, NamedTuple, cast
 
@@ -24,6 +24,14 @@ SKIPPED = frozenset(
     | {"kbd", "math", "samp", "script", "style", "svg", "var"}
 )
 """XML elements that are left alone by default."""
+SKIPPED_IN_CORPUS = SKIPPED - {"orig"} | {"fw"}
+"""Those that are no part of a corpus's running text."""
+
+
+def skipping(default: frozenset[str], skip: Iterable[str], include: Iterable[str]) -> frozenset[str]:
+    """The default elements with those to `skip`, and without those to `include`."""
+    included = {name.lower() for name in include}
+    return frozenset(name for name in (*default, *skip) if name.lower() not in included)
 
 
 @dataclass(frozen=True)

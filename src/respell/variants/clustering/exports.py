@@ -7,6 +7,7 @@ from respell.text.files import write_json
 from respell.text.pairs import Pair, write_pairs
 from respell.text.tables import write_table
 from respell.variants.clustering.clusters import Cluster
+from respell.variants.clustering.synonyms import write_elasticsearch, write_solr
 from respell.variants.corpus.vocabulary import Vocabulary
 
 JSON, TABLE, PAIRS = "clusters.json", "clusters.tsv", "pairs.tsv"
@@ -34,4 +35,10 @@ def _write_pairs(path: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary
     write_pairs(path, (Pair(word, heads.get(word, word)) for word in vocabulary.words))
 
 
-FILES = {JSON: _write_json, TABLE: _write_table, PAIRS: _write_pairs}
+FILES = {
+    JSON: _write_json,
+    TABLE: _write_table,
+    PAIRS: _write_pairs,
+    "synonyms.txt": write_solr,
+    "synonyms.json": write_elasticsearch,
+}

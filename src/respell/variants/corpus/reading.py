@@ -2,17 +2,18 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from respell.errors import require
 from respell.text.corpus import corpus_files, read_document
+from respell.text.documents.parts import SKIPPED_IN_CORPUS, skipping
 from respell.variants.arrays import Ints
 from respell.variants.corpus.cleaning import Cleaner
 from respell.variants.corpus.concordance import Context
-from respell.variants.corpus.lowercasing import lower_case_words
+from respell.variants.corpus.lowercasing import lower, lower_case_words
 from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.progress import progress
 from respell.variants.settings import Settings
@@ -28,11 +29,31 @@ def source_files(settings: Settings, folder: Path) -> list[Path]:
     return [file for path in settings.corpus for file in corpus_files(Path(path), without=folder)]
 
 
+def _clean_lines(file: Path, settings: Settings, cleaner: Cleaner) -> Iterator[str]:
+    skip = skipping(SKIPPED_IN_CORPUS, settings.skip, settings.include)
+    return cleaner.clean(read_document(file, settings.encoding, settings.column, skip=skip))
+
+
+def occurrences(words: Iterable[str], settings: Settings, folder: Path) -> Iterator[tuple[Path, Context]]:
+    """Each use of the words in the corpus, with its file."""
+    cleaner, fold = Cleaner(settings.words), lower if settings.words.lowercase else str
+    wanted = set(words)
+    for file in source_files(settings, folder):
+        for line in _clean_lines(file, settings, cleaner):
+            for form, start, end in cleaner.words(line):
+                if fold(form) in wanted:
+                    left, right = (
+                        line[max(0, start - _CONTEXT_WIDTH) : start],
+                        line[end : end + _CONTEXT_WIDTH],
+                    )
+                    yield file, Context(left, form, right)
+
+
 def read_passages(settings: Settings, folder: Path, cleaner: Cleaner) -> list[str]:
     lines = [
         line
         for file in progress(source_files(settings, folder), "reading")
-        for line in cleaner.clean(read_document(file, settings.encoding, settings.column))
+        for line in _clean_lines(file, settings, cleaner)
     ]
     if not settings.words.drop_languages or not lines:
         return lines

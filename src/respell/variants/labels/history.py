@@ -57,6 +57,13 @@ class History:
         return labels
 
     @cached_property
+    def from_clusters(self) -> set[WordPair]:
+        """The pairs that a decision on a cluster has labelled."""
+        return {
+            pair for action in self.actions if action.kind in (MERGE, SPLIT, DROP) for pair in action.labels
+        }
+
+    @cached_property
     def heads(self) -> list[str]:
         """Chosen head forms, the oldest first."""
         return [head for action in self.actions if (head := action.head)]

@@ -32,15 +32,18 @@ def latest_verdict(rounds: Sequence[Round]) -> Round:
 
 
 def record_round(
-    folder: Path, constraints: Constraints, groups: Ints, queued: int, words: str
+    folder: Path, constraints: Constraints, groups: Ints, queued: int, words: str, unasked: Ints
 ) -> Round | None:
-    """Add a round if the labels are not those of the last one. `words` identifies the word list."""
+    """Add a round if the labels are not those of the last one. `words` identifies the word list.
+
+    The `unasked` labels come from decisions on clusters, which say nothing on whether more questions help.
+    """
     rounds = read_rounds(folder)
     last = load_arrays(folder / LAST_ROUND) if (folder / LAST_ROUND).exists() else {}
     answers = constraints.pairs * np.where(constraints.variants, 1, -1)
     new, corrections, comparable = np.zeros(len(answers), bool), 0, str(last.get("words")) == words
     if comparable:
-        new = ~np.isin(answers, last["answers"]) & constraints.trains
+        new = ~np.isin(answers, last["answers"]) & constraints.trains & ~np.isin(constraints.pairs, unasked)
         first, second = unpack(constraints.pairs[new])
         corrections = int(
             ((last["groups"][first] == last["groups"][second]) != constraints.variants[new]).sum()

@@ -4,8 +4,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
 from respell.text.folding import searchable
 from respell.text.tables import Column, read_table
+from respell.variants.corpus.lowercasing import lower
 from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.workspace.files import REMOVED
 
@@ -50,6 +54,22 @@ class WordSearch:
 
     def listed(self, text: str) -> list[str]:
         return sorted((self.vocabulary.words[at] for at in _find(text, self._keys)), key=text.__ne__)
+
+    def spelled(self, text: str) -> list[str]:
+        """The word itself or, if the list lacks it, those that differ only in case and accents."""
+        if exact := [word for word in (text, lower(text)) if word in self.vocabulary.index]:
+            return exact[:1]
+        return [word for word in self.listed(text) if searchable(word) == searchable(text)]
+
+    def why_absent(self, text: str) -> str:
+        """For a word that the list lacks."""
+        wanted = searchable(text)
+        reasons = (each.reason for each in self.left_out(text) if searchable(each.text) == wanted)
+        nearest = process.extract(wanted, self._keys, scorer=Levenshtein.distance, limit=5)
+        return (
+            f"{text!r} is not in the word list: {next(reasons, 'it does not occur')}; "
+            f"the nearest are {', '.join(self.vocabulary.words[at] for _, _, at in nearest)}"
+        )
 
     def left_out(self, text: str) -> list[LeftOut]:
         keys, found = self._removed

@@ -160,4 +160,4 @@ def html_prose(source: Source, options: Options) -> Prose:
 
 
 def html_lines(source: Source, options: Options) -> Iterator[str]:
-    return tei_lines(_renamed(_events(source, options.encoding), options.skip), source)
+    return tei_lines(_renamed(_events(source, options.encoding), options.skip), source, options.skip)

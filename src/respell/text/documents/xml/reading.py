@@ -67,5 +67,7 @@ def xml_prose(source: Source, options: Options) -> Prose:
 def xml_lines(source: Source, options: Options) -> Iterator[str]:
     """The running text, with broken words whole."""
     kind, events = _open(source, options)
-    if kind != "catalogue":
-        yield from {"PAGE": page_lines, "ALTO": alto_lines}.get(kind, tei_lines)(events, source)
+    if kind in ("PAGE", "ALTO"):
+        yield from (page_lines if kind == "PAGE" else alto_lines)(events, source)
+    elif kind != "catalogue":
+        yield from tei_lines(events, source, options.skip)

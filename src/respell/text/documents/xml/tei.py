@@ -12,7 +12,7 @@ from respell.text.documents.hyphens import (
     lone_half,
     whole_word,
 )
-from respell.text.documents.parts import SKIPPED, Options, Part, Parts, Source
+from respell.text.documents.parts import Options, Part, Parts, Source
 from respell.text.documents.prose import PARAGRAPH, Prose
 from respell.text.documents.xml.choices import write_choices
 from respell.text.documents.xml.credit import Credit
@@ -94,9 +94,9 @@ def _render_prose(passage: Passage, analysis: Analysis) -> str:
     return _after_drop_capitals(passage, _starts(passage), analysis).target.replace(UNKNOWN, MISSING)
 
 
-def tei_lines(events: Iterable[Event], source: Source) -> Iterator[str]:
+def tei_lines(events: Iterable[Event], source: Source, skip: frozenset[str]) -> Iterator[str]:
     """Each passage, without what is skipped and without incomplete words."""
-    for passage in PassageReader(source, View(SKIPPED - {"orig"} | {"fw"})).read(events):
+    for passage in PassageReader(source, View(skip)).read(events):
         cuts = [0, *(place for span in _fixed(passage) for place in span[:2]), len(passage.text)]
         kept = " ".join(passage.text[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
         if kept.strip():
