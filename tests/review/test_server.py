@@ -1,5 +1,6 @@
 import json
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from threading import Event
@@ -173,3 +174,28 @@ def test_stopping_writes_the_clusters_that_a_killed_server_left_unwritten(staged
     with open_app(staged_run):
         pass
     assert ["kinde", "loue", "love"] in json.loads((staged_run / "clusters.json").read_text()).values()
+
+
+def test_a_failure_is_shown_until_any_run_succeeds(real_run):
+    with open_app(real_run) as app:
+        client, sheet = app.test_client(), real_run / "to_label.csv"
+        sheet.write_text("word 1,word 2,label\nsvn,sun,maybe\n")
+        assert "line 2: unknown label" in client.post("/api/notices").json["problems"][0]
+        progress = client.post("/api/retrain").json
+        while progress["retraining"]:
+            time.sleep(0.2)
+            progress = client.get("/api/progress").json
+        assert "unknown label" in progress["error"]
+        sheet.write_text("word 1,word 2,label\n")
+        main(["cluster", f"out={real_run}"])
+        assert client.get("/api/progress").json["error"] is None
+        assert client.post("/api/notices").json["problems"] == []
+
+
+def test_a_search_gives_every_match(real_run):
+    words = sorted(PairScores.load(real_run).vocabulary.words)
+    pairs = list(combinations(words, 2))[:230]
+    LabelStore(real_run).add(dict.fromkeys(pairs, "SKIP"), "test")
+    with open_app(real_run) as app:
+        pages = [app.test_client().get(f"/api/labels?q=SKIP&start={at}").json for at in (0, 200)]
+    assert [(row["first"], row["second"]) for page in pages for row in page["labels"]] == pairs[::-1]

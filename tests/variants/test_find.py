@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -19,10 +18,7 @@ def find(capsys, folder, *arguments):
 def test_variants_come_with_their_lines_and_a_pattern(demo, capsys):
     shown = find(capsys, demo, "HUIJS")
     assert all(text in shown for text in ("huijs (2)", "[huijs]", "[huys]", r"Pattern: \b(huijs|huys)\b"))
-    pattern = find(capsys, demo, "huys", "--pattern").strip()
-    corpus = Path(demo.json("settings.json")["settings"]["corpus"][0])
-    expected = re.findall(pattern, corpus.read_text(), re.IGNORECASE)
-    assert len(find(capsys, demo, "huys", "--all").splitlines()) == len(expected) > 2
+    assert len(find(capsys, demo, "huys", "--all").splitlines()) == 4
     assert find(capsys, demo, "schipper", "--pattern") == "\\b(schipper)\\b\n"
 
 

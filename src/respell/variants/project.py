@@ -15,7 +15,7 @@ from respell.variants.labels.decisions import Labeller
 from respell.variants.labels.history import ANSWER, DROP, HEAD, MERGE, SPLIT, History
 from respell.variants.labels.scheme import WordPair, ordered
 from respell.variants.settings import Settings
-from respell.variants.workspace.files import CONCORDANCE, LAST_ROUND, SCORES
+from respell.variants.workspace.files import CONCORDANCE, FINISHED, SCORES
 from respell.variants.workspace.round_log import read_rounds
 from respell.variants.workspace.search import LeftOut
 from respell.variants.workspace.snapshot import Contradiction, Link
@@ -119,7 +119,7 @@ class Project:
 
     def last_training(self) -> int:
         """When a run last reached its end, in nanoseconds."""
-        return (self.folder / LAST_ROUND).stat().st_mtime_ns if (self.folder / LAST_ROUND).exists() else 0
+        return (self.folder / FINISHED).stat().st_mtime_ns if (self.folder / FINISHED).exists() else 0
 
     def round_size(self) -> int:
         """How many new labels make another round of training worth its time."""

@@ -15,6 +15,8 @@ WORK = Path("work")
 """The subfolder of results that can be made again."""
 LOCK = WORK / ".lock"
 RESULTS_LOCK = WORK / ".results.lock"
+FINISHED = WORK / ".finished"
+"""Touched by each run that reaches its end."""
 MANIFEST = WORK / "written-by-respell.json"
 STEPS = WORK / "steps.json"
 WORD_ARRAYS = WORK / "words.npz"
