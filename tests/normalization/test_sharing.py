@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import os
 import shutil
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -100,6 +103,19 @@ def test_a_model_loads_from_the_hub_and_then_from_the_cache(hub, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert respell.load("hf:me/toy").normalize(["the svn"]) == ["the sun"]
     assert hub.requests == []
+
+
+def test_the_hub_is_the_one_in_hf_endpoint_and_other_models_need_no_client(hub, tmp_path):
+    program = """
+import sys, respell
+respell.load("ligurian")
+assert "huggingface_hub" not in sys.modules
+assert respell.load("hf:me/toy").normalize(["svn"]) == ["sun"]
+"""
+    others = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
+    own = {"HF_ENDPOINT": constants.ENDPOINT, "HF_HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", program], env=others | own, check=True)
+    assert "weights.safetensors" in hub.requests
 
 
 def test_a_revision_can_be_named(hub):
