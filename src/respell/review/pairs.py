@@ -129,7 +129,10 @@ def routes(project: Project, rounds: Rounds) -> Blueprint:
         problems, exporter = project.watcher.take_sheets(), project.watcher.exporter
         if exporter.problems:
             exporter.schedule()
-        return {"problems": problems + exporter.problems, "contradictions": len(project.contradictions())}
+        return {
+            "problems": [*(exporter.problems | problems).values()],
+            "contradictions": len(project.contradictions()),
+        }
 
     @api.get("/progress")
     def progress() -> Json:

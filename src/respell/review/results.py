@@ -9,6 +9,7 @@ from respell.errors import require
 from respell.variants.clustering.exports import PAIRS
 from respell.variants.project import Project
 from respell.variants.settings import Settings
+from respell.variants.workspace.exporter import ALL
 from respell.variants.workspace.results import count_results, result_files
 
 
@@ -31,7 +32,8 @@ def routes(project: Project) -> Blueprint:
         if name not in result_files(Settings.load(folder).sheets):
             abort(404, "no such result")
         problems = project.watcher.exporter.flush()
-        require(not problems, "; ".join(problems))
+        problem = problems.get(name, problems.get(ALL, ""))
+        require(not problem, problem)
         return send_file(folder / name, as_attachment=True)
 
     return api

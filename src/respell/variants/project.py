@@ -138,7 +138,7 @@ class Project:
         """Bring the result files up to the latest decisions now, without training."""
         self.watcher.exporter.schedule()
         problems = self.watcher.exporter.flush()
-        require(not problems, "; ".join(problems))
+        require(not problems, "; ".join(problems.values()))
 
     def offers(self, words: Collection[str]) -> list[Link]:
         """For a confirmed cluster: the words that the model would add, each `second` to its closest member."""

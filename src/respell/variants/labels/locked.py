@@ -19,8 +19,8 @@ class LockedFiles:
                 raise
             self.names.add(path.name)
 
-    def messages(self) -> list[str]:
-        return [
-            f"{name} is out of date, since another program holds it locked; close it there"
+    def problems(self) -> dict[str, str]:
+        return {
+            name: f"{name} is out of date, since another program holds it locked; close it there"
             for name in sorted(self.names)
-        ]
+        }

@@ -32,6 +32,8 @@ class Taken(NamedTuple):
     new: int
     outdated: list[WordPair]
     """Pairs whose cell gave way to a later answer."""
+    unseen: list[WordPair]
+    """Pairs whose cell replaced an answer that the sheet did not show."""
 
 
 _Log = dict[WordPair, list[Cell]]
@@ -88,6 +90,7 @@ class SheetLog:
                 # A pair that was asked again is answered even by the label that it has.
                 and (cell.label != labels.get(pair) or Cell(cell.version, "") in own[pair][-1:])
             }
+            unseen = [pair for pair in news if pair in labels and not own[pair] and not others[pair]]
             _append(database, sheet.name, cells, own)
             (written,) = database.execute(
                 """INSERT INTO sheets (name, digest) VALUES (?, ?)
@@ -99,7 +102,8 @@ class SheetLog:
                 time = min(max(sheet.time, written), next_time(database))
                 self.store.insert(database, news, time, source, SHEET)
                 labels = read_history(database).labels
-            return Taken(len(news), [pair for pair, cell in cells.items() if cell.label != labels.get(pair)])
+            outdated = [pair for pair, cell in cells.items() if cell.label != labels.get(pair)]
+            return Taken(len(news), outdated, [pair for pair in unseen if labels[pair] == news[pair]])
 
     def cells(self, sheet: str, rows: Iterable[tuple[WordPair, str]]) -> dict[WordPair, Cell]:
         """The cells to write for these pairs and labels, but for blank ones of pairs that were never answered."""

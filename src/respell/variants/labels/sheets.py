@@ -62,9 +62,13 @@ class Sheets:
         originals = {f"{path.stem}.{suffix}" for suffix in SHEET_FORMATS if own} - {saved.name}
         source = ORACLE if not own and _is_an_oracles(path, labels) else saved.name
         self.notes.take_sheet(saved.name, notes)
-        new, outdated = self.log.take(saved, cells, source, originals)
+        new, outdated, unseen = self.log.take(saved, cells, source, originals)
         if new:
             log.info("labels: %d new from %s", new, path)
+        if unseen:
+            log.warning(
+                f"labels: {len(unseen):,} in {path} replace earlier answers, as on {' and '.join(unseen[0])}"
+            )
         if outdated:
             log.warning(
                 f"labels: {len(outdated):,} in {path} gave way to later decisions, as on "

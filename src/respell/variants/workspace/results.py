@@ -42,7 +42,7 @@ def count_results(snapshot: Snapshot, cutoff: float) -> dict[str, Any]:
 def write_results(
     sheets: Sheets, snapshot: Snapshot, settings: Settings, gold: Mapping[str, float] | None = None
 ) -> None:
-    """Without `gold`, an oracle's scores stay in the metrics for as long as no decision is made."""
+    """All but the labels' sheet. Without `gold`, an oracle's scores stay until the next decision."""
     folder, revision = sheets.folder, snapshot.history.revision
     with claim(folder, result_files(settings.sheets)):
         for name, write in exports.FILES.items():
@@ -50,8 +50,7 @@ def write_results(
                 write(folder / name, snapshot.clusters, snapshot.scores.vocabulary)
         with sheets.locked.passing_over(folder / METRICS):
             stored = read_json(folder / METRICS) if gold is None and (folder / METRICS).exists() else {}
-            kept = stored if stored.get("revision") == revision else {}
+            kept = stored if stored.get("revision", revision) == revision else {}
             metrics = count_results(snapshot, settings.queue.cutoff)
             metrics |= {"revision": revision, "classifier": read_json(folder / TUNING)}
             write_json(folder / METRICS, {**kept, **metrics, **(gold or {})})
-        sheets.export(settings.sheets)

@@ -4,6 +4,7 @@ import threading
 from pathlib import Path
 
 from respell.errors import RespellError
+from respell.variants.labels.sheet_format import ALL_LABELS
 from respell.variants.labels.sheets import OWN_FILES, Sheets
 from respell.variants.labels.store import LabelStore
 from respell.variants.settings import Settings
@@ -52,7 +53,7 @@ class Watcher:
     def _open_sheets(self) -> Sheets:
         return Sheets(self.folder, self.store, self.snapshot().scores.vocabulary.index, "utf-8")
 
-    def take_sheets(self) -> list[str]:
+    def take_sheets(self) -> dict[str, str]:
         """Take in the sheets that were saved since the last look, and say why some cannot be read."""
         for name in OWN_FILES:
             stamp, problem = _stamp(self.folder / name), ""
@@ -66,11 +67,13 @@ class Watcher:
             except RespellError as error:
                 problem = str(error)
             self._sheets[name] = stamp, problem
-        return [problem for _, problem in list(self._sheets.values()) if problem]
+        return {name: problem for name, (_, problem) in self._sheets.copy().items() if problem}
 
-    def _write(self) -> list[str]:
+    def _write(self) -> dict[str, str]:
         with writing_results(self.folder):
-            self.take_sheets()
-            sheets = self._open_sheets()
-            write_results(sheets, self.snapshot(), Settings.load(self.folder))
-        return sheets.locked.messages()
+            unread, sheets, settings = self.take_sheets(), self._open_sheets(), Settings.load(self.folder)
+            write_results(sheets, self.snapshot(), settings)
+            if (name := f"{ALL_LABELS}.{settings.sheets}") in unread:
+                return sheets.locked.problems() | {name: unread[name]}
+            sheets.export(settings.sheets)
+            return sheets.locked.problems()
