@@ -1,8 +1,10 @@
 """Pair F1 of `respell cluster` on gold groups, with an oracle in the place of a person.
 
     python benchmarks/variants.py OUT [--budgets 0 1000 4000] [--seeds 0 1 2] [OVERRIDE...]
+    python benchmarks/variants.py OUT --labellers [NAME...] [--stops 0 1 10 100] [--seeds 0] [OVERRIDE...]
 
-Each seed keeps one run folder, and goes on from one budget to the next as a person would.
+Each seed keeps one run folder, and goes on from one budget to the next as a person would. `--labellers` gives the
+curves of simulated people instead, by the number of their answers.
 """
 
 import argparse
@@ -19,9 +21,12 @@ from rapidfuzz.process import cpdist
 
 from respell.commands.main import main as respell
 from respell.text.files import read_json
+from respell.text.pairs import read_pairs
+from respell.text.tables import Column, read_table
+from respell.variants.active.labellers import LABELLERS
 from respell.variants.active.oracle import Oracle
 from respell.variants.candidates.neighbours import by_edits
-from respell.variants.candidates.pairs import components, unpack
+from respell.variants.candidates.pairs import components, pack, unpack
 from respell.variants.clustering.linkage import average_linkage, link
 from respell.variants.corpus.spellings import Spellings
 from respell.variants.corpus.vocabulary import Vocabulary, read_counts
@@ -33,6 +38,7 @@ from respell.variants.workspace.pair_scores import PairScores
 from respell.variants.workspace.representations import Representations
 
 SETS = ("ridges", "anselm", "icelandic", "bohoric")
+STOPS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 4000)
 
 
 def edit_groupings(vocabulary, constraints):
@@ -95,11 +101,54 @@ def calibration_error(scores, oracle, constraints):
     return np.abs(gaps).sum() / max(queued.sum(), 1)
 
 
-def measure(gold, folder, budget, seed, options):
-    start = time.process_time()
+def rewritten_tokens(folder, oracle):
+    """Of the tokens that unreviewed pairs rewrite: how many go to another word, and what is left of the right ones."""
+    vocabulary = oracle.vocabulary
+    labelled = Constraints(LabelStore(folder).current(), vocabulary.index)
+
+    def count(pairs):
+        words, targets = (np.array([vocabulary.index[pair[side]] for pair in pairs]) for side in (0, 1))
+        tokens = vocabulary.frequencies[words] * ~labelled.must_link(pack(words, targets))
+        return max(tokens.sum(), 1), tokens @ oracle.same(pack(words, targets))
+
+    tokens, right = count(read_pairs(folder / "pairs.tsv"))
+    rows = read_table(folder / "clusters.tsv", [Column("token"), Column("head")])
+    to_heads, right_to_heads = count([row.cells for row in rows])
+    return {
+        "wrong tokens, to the head": 1 - right_to_heads / to_heads,
+        "wrong tokens, in pairs.tsv": 1 - right / tokens,
+        "right tokens kept": right / max(right_to_heads, 1),
+    }
+
+
+def cluster(gold, folder, budget, seed, options):
     arguments = [f"wordlist={gold}", f"oracle={gold}", f"budget={budget}", f"seed={seed}", f"out={folder}"]
     with contextlib.redirect_stdout(io.StringIO()):
         respell(["cluster", *arguments, "tracking.mode=disabled", *options.overrides])
+
+
+def curve(gold, folder, seed, name, options):
+    """Pair F1 at each stop."""
+    cluster(gold, folder, 0, seed, options)
+    representations = Representations(folder, Settings.load(folder))
+    oracle = Oracle(gold, representations.vocabulary, "utf-8")
+    labeller = LABELLERS[name](oracle, representations.new_cycle(), np.random.default_rng(seed))
+    return [oracle.score(outcome.linkage.groups)["pair_f1"] for _, outcome in labeller.play(options.stops)]
+
+
+def print_curves(name, gold, options):
+    print(f"{name}, after {', '.join(map(str, options.stops))} answers:")
+    for labeller in options.labellers or LABELLERS:
+        curves = [
+            curve(gold, options.out / f"{name}-{seed}-unlabelled", seed, labeller, options)
+            for seed in options.seeds
+        ]
+        print(f"  {labeller:<10}", *(f"{value:.3f}" for value in np.mean(curves, 0)), flush=True)
+
+
+def measure(gold, folder, budget, seed, options):
+    start = time.process_time()
+    cluster(gold, folder, budget, seed, options)
     seconds, metrics = time.process_time() - start, read_json(folder / "metrics.json")
     scores = PairScores.load(folder)
     oracle = Oracle(gold, scores.vocabulary, "utf-8")
@@ -111,6 +160,9 @@ def measure(gold, folder, budget, seed, options):
         "B-cubed F1": metrics["bcubed_f1"],
         "true pairs scored": oracle.same(scores.pairs).sum() / oracle.true_pairs(),
         "calibration error": calibration_error(scores, oracle, constraints),
+        "asked again": sum(len(each.labels) for each in LabelStore(folder).read().actions)
+        - metrics["labels"],
+        **rewritten_tokens(folder, oracle),
         "CPU seconds": seconds,
     } | (without_classifier(folder, oracle, constraints) if options.no_classifier else {})
 
@@ -123,6 +175,8 @@ def main():
     parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--budgets", nargs="+", type=int, default=(0, 1000, 4000))
     parser.add_argument("--seeds", nargs="+", type=int, default=(0, 1, 2))
+    parser.add_argument("--labellers", nargs="*", choices=LABELLERS, help="without a name, all of them")
+    parser.add_argument("--stops", nargs="+", type=int, default=STOPS)
     parser.add_argument("--edit-threshold", action="store_true", help="measure that baseline instead")
     parser.add_argument("--no-classifier", action="store_true", help="also score the same labels without one")
     parser.add_argument("--prior", type=Path, help="another prior, from variants_prior.py")
@@ -133,6 +187,9 @@ def main():
         gold = options.gold / f"{name}.tsv"
         if options.edit_threshold:
             print("{}: closure {:.3f}, average linkage {:.3f}".format(name, *edit_threshold(gold)))
+            continue
+        if options.labellers is not None:
+            print_curves(name, gold, options)
             continue
         for budget in options.budgets:
             runs = [

@@ -35,7 +35,7 @@ def test_first_clusters_need_no_labels(demo):
     assert {row[3] for row in rows} == {"unreviewed"}
     assert {("sij", "5", "sy", "unreviewed"), ("sy", "7", "sy", "unreviewed")} <= set(rows)
     pairs = {pair[:2] for pair in read_pairs(demo.path / "pairs.tsv")}
-    assert {("sij", "sy"), ("sy", "sy"), ("schipper", "schipper")} <= pairs
+    assert {("huys", "huijs"), ("huijs", "huijs"), ("sij", "sij"), ("schipper", "schipper")} <= pairs
 
 
 def test_the_bootstrap_sheet_is_the_tutorials(demo):

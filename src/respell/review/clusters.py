@@ -30,9 +30,8 @@ def _holding(project: Project, wanted: Iterable[str]) -> list[Cluster]:
 
     def alone(word: str) -> Cluster:
         require(word in vocabulary.index, f"{word!r} is not in the word list")
-        return Cluster(
-            "", (word,), (int(vocabulary.frequencies[vocabulary.index[word]]),), word, "no variants", 0
-        )
+        frequency = int(vocabulary.frequencies[vocabulary.index[word]])
+        return Cluster("", (word,), (frequency,), word, (word,), "no variants", 0)
 
     return list(dict.fromkeys(clusters.get(word) or alone(word) for word in wanted))
 

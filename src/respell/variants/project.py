@@ -87,7 +87,7 @@ class Project:
         return read_contexts(self.folder / CONCORDANCE, word, limit)
 
     def questions(self, limit: int = 1) -> list[Link]:
-        """The next pairs to ask. None was asked before, or has an answer that follows from others."""
+        """The next pairs to ask. One that has a `label` is asked again, since that may be a mistake."""
         view = self._view()
         return view.links(view.queue[:limit])
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from respell.variants.active.questions import by_bands, by_uncertainty, cutoff_table
+from respell.variants.active.questions import by_bands, by_worth, cutoff_table, uncertainty
 from respell.variants.candidates.pairs import pack
 from respell.variants.clustering.linkage import average_linkage, closure, offers
 from respell.variants.clustering.metrics import score_groups
@@ -108,7 +108,8 @@ def test_uncertainty_prefers_the_question_that_settles_most():
     linkage = average_linkage(
         *arrays(across | {"ac": 0.31, "ef": 0.38, "gh": 0.99}), know(ab="D", cd="D"), 0.4
     )
-    chosen = by_uncertainty(linkage, np.ones(len(linkage.pairs), bool), 3)
+    worth = uncertainty(linkage) * linkage.stakes
+    chosen = by_worth(linkage.pairs, worth, np.zeros(len(worth), bool), linkage.groups, 3)
     assert chosen.tolist() == arrays(dict.fromkeys(["ac", "ef", "gh"], 0))[0].tolist()
 
 

@@ -141,7 +141,7 @@ def test_a_stale_copy_overrules_nothing_but_an_edit_back_does(sheets, tmp_path, 
 
 def test_a_pair_that_is_asked_again_can_get_the_same_answer(sheets, tmp_path):
     for _ in range(2):
-        sheets.write("to_label.csv", [("a", "b", "", 0.5, 2, 2)])
+        sheets.write("to_label.csv", [("a", "b", "", 0.5, 2, 2, "")])
         edit(tmp_path / "to_label.csv", "a,b,", "a,b,ORT")
         sheets.take_own()
     assert [entry.label for entry in sheets.store.history("a", "b")] == ["ORT", "ORT"]

@@ -139,6 +139,7 @@ export async function pairs(root, { first, second, back }) {
         h(
           "p.note",
           {},
+          pair.label && !revisiting && "Asked again, in case of a slip. ",
           earlier.length ? ["Answered before:", earlier.slice(-3)] : "How do these two words relate?",
         ),
         revisiting

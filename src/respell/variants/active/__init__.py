@@ -1,1 +1,1 @@
-"""Active learning: questions, rounds and a simulated labeller."""
+"""Active learning: questions, rounds and simulated labellers."""

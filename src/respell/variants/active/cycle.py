@@ -1,24 +1,34 @@
 """One round of active learning, in memory: train, score, cluster, and choose the next questions."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
 
 from respell.runs.tracking import Tracker
-from respell.variants.active import questions
+from respell.variants.active import questions, stakes
+from respell.variants.active.mistakes import Answers
 from respell.variants.arrays import Floats, Ints, Mask
+from respell.variants.candidates.pairs import NO_PAIRS
 from respell.variants.clustering.linkage import Linkage, link
 from respell.variants.features.measures import Features
 from respell.variants.labels.constraints import Constraints
+from respell.variants.model.anchors import Anchors
 from respell.variants.model.encoders import Encoder
-from respell.variants.model.examples import gather
+from respell.variants.model.examples import Examples, gather
 from respell.variants.model.prediction import Model, Predictor
+from respell.variants.model.siamese import Siamese
 from respell.variants.settings import Settings
 
 if TYPE_CHECKING:
     from respell.variants.model.training import Tuning
+
+_STIFF_PENALTY, _STIFF_SLOPE = 6, 1.5
+"""For a model that cannot bend to a single label. The penalty makes it timid, and the slope undoes that."""
+_AGAIN = 2.5
+"""How much more a question is worth the second time. New ones overturn fewer joins than the scores suggest."""
 
 
 class Candidates(NamedTuple):
@@ -47,29 +57,50 @@ class LearningCycle:
         self.encoder, self.settings = encoder, settings
         self.predictor = Predictor(features, candidates.pairs, settings)
         self.tuning: Tuning | None = None
+        self._tuned = 0
+
+    @cached_property
+    def _anchors(self) -> Anchors:
+        return Anchors(self.features, self.candidates.pairs, self.settings.seed)
 
     def _random(self, constraints: Constraints) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, len(constraints.pairs)])
 
+    def _fit(
+        self,
+        constraints: Constraints,
+        candidates: Ints,
+        tuning: "Tuning | None",
+        tracker: Tracker | None = None,
+    ) -> tuple[Siamese, "Tuning", Examples]:
+        from respell.variants.model.training import train  # Lightning is slow to import
+
+        settings, random = self.settings.classifier, self._random(constraints)
+        examples = gather(constraints, candidates, random)
+        if settings.edits:
+            examples = self._anchors.add_to(examples, constraints, random)
+        network, tuning = train(examples, self.features, self.vectors, settings, tuning, tracker)
+        if settings.edits:
+            self._anchors.keep_base_rate(network, self.vectors, constraints)
+        return network, tuning, examples
+
+    def _can_train(self, constraints: Constraints) -> bool:
+        """The vectors alone have no prior to start from, and need both answers."""
+        return len(constraints.classes) >= (1 if self.settings.classifier.edits else 2)
+
     def train(
         self, constraints: Constraints, thorough: bool = True, tracker: Tracker | None = None
     ) -> Model | None:
-        """None until the labels hold both answers. Unless `thorough`, the last round's tuning is kept."""
-        if len(constraints.classes) < 2:
+        """None without labels to learn from. Unless `thorough`, the last round's tuning is kept."""
+        if not self._can_train(constraints):
             return None
-        from respell.variants.model.training import (
-            train,  # Lightning is slow to import
-            train_encoder,  # Lightning is slow to import
-        )
-
-        settings = self.settings.classifier
-        examples = gather(constraints, self.candidates.pairs, self._random(constraints))
-        network, tuning = train(
-            examples, self.features, self.vectors, settings, None if thorough else self.tuning, tracker
-        )
+        settings, kept = self.settings.classifier, None if thorough else self.tuning
+        network, tuning, examples = self._fit(constraints, self.candidates.pairs, kept, tracker)
         self.tuning = tuning
         if not settings.finetune:
             return Model(network, self.vectors)
+        from respell.variants.model.training import train_encoder
+
         with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
             torch.manual_seed(self.settings.seed)
             vectors = train_encoder(
@@ -86,15 +117,25 @@ class LearningCycle:
             pairs, probabilities = self.predictor.score(model, constraints)
         return Outcome(pairs, probabilities, link(pairs, probabilities, constraints, self.settings.clusters))
 
+    def next_round(self, constraints: Constraints) -> Outcome:
+        """Train and score, for one round of many. Tuning and a new search come when the labels have doubled."""
+        thorough = len(constraints.pairs) >= max(2 * self._tuned, 4 * self.settings.questions.size)
+        self._tuned = len(constraints.pairs) if thorough else self._tuned
+        return self.score(self.train(constraints, thorough), constraints, thorough)
+
     def ask(
         self,
         outcome: Outcome,
-        constraints: Constraints,
+        answers: Answers,
         size: int,
         least: float = 0,
         allowed: Callable[[Ints], Mask] | None = None,
     ) -> Ints:
-        """Open pairs by the round's strategy. The likeliest, down to `least`, fill up if it finds too few."""
+        """`size` open pairs by the round's strategy, and among them the labelled ones that are worth asking again.
+
+        The likeliest, down to `least`, fill up if the strategy finds too few.
+        """
+        constraints = answers.constraints
 
         def askable(pairs: Ints) -> Mask:
             return constraints.open(pairs) & (allowed(pairs) if allowed else True)
@@ -106,11 +147,32 @@ class LearningCycle:
             case "uncertainty":
                 linkage = outcome.linkage
                 wanted = askable(linkage.pairs) & (linkage.scores >= least)
-                chosen = questions.by_uncertainty(linkage, wanted, size)
+                chosen = self._by_uncertainty(linkage, wanted, answers, size)
             case "bands":
                 chosen = questions.by_bands(pairs, probabilities, size, self._random(constraints))
             case "nearest":
                 chosen = self.candidates.nearest[askable(self.candidates.nearest)]
             case _:
                 chosen = likeliest
-        return questions.without_repeats(np.concatenate([chosen, likeliest[: 20 * size]]), constraints)[:size]
+        return questions.first_new(np.concatenate([chosen, likeliest[: 20 * size]]), constraints, size)
+
+    def _by_uncertainty(self, linkage: Linkage, wanted: Mask, answers: Answers, size: int) -> Ints:
+        """Joins and labels, by the chance that an answer overturns them times what hangs on them."""
+        labelled, mistakes = answers.constraints.pairs, self._mistakes(answers, linkage.groups)
+        pairs = np.concatenate([linkage.pairs, labelled])
+        chances = np.concatenate([questions.uncertainty(linkage), _AGAIN * mistakes])
+        decided = np.concatenate([linkage.stakes, stakes.decided_by_labels(linkage, answers.constraints)])
+        worth = chances * stakes.weigh(pairs, decided, self.features.frequencies)
+        rows = np.flatnonzero(np.concatenate([wanted, mistakes > 0]))
+        return questions.by_worth(pairs[rows], worth[rows], rows >= len(wanted), linkage.groups, size)
+
+    def _mistakes(self, answers: Answers, groups: Ints) -> Floats:
+        """The classifier cannot judge its own labels: it has learned each, and all that follows from it."""
+        constraints = answers.constraints
+        if not (self._can_train(constraints) and answers.unsettled(groups).any()):
+            return np.zeros(len(constraints.pairs))
+        from respell.variants.model.training import Tuning
+
+        network, _, _ = self._fit(constraints, NO_PAIRS, Tuning(_STIFF_PENALTY))
+        logits = network.logits(self.features.describe(constraints.pairs), self.vectors)
+        return answers.chances_of_mistake(_STIFF_SLOPE * logits, groups)

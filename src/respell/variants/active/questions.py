@@ -48,26 +48,36 @@ def by_bands(pairs: Ints, probabilities: Floats, size: int, random: np.random.Ge
     return pairs[order[np.argsort(turns, kind="stable")[:size]]]
 
 
-def by_uncertainty(linkage: Linkage, askable: Mask, size: int) -> Ints:
-    """The joins where an answer should put the most pairs of words right, and at most one per group.
+def by_worth(pairs: Ints, worth: Floats, again: Mask, groups: Ints, size: int) -> Ints:
+    """The best `size` new questions, with the pairs to ask `again` that are worth as much.
 
-    Two questions about one group would often have the same answer.
+    A group gets one new question at most, since two would often have the same answer.
     """
-    scores, threshold = linkage.scores[askable], linkage.threshold
-    odds = scores * (1 - threshold), (1 - scores) * threshold
-    worth = np.minimum(*odds) / np.add(*odds) * linkage.stakes[askable]
-    pairs = likeliest(linkage.pairs[askable], worth)
+    order = np.argsort(-worth, kind="stable")
     chosen: list[int] = []
     busy: set[int] = set()
-    for pair, *groups in zip(pairs, *(linkage.groups[side].tolist() for side in unpack(pairs)), strict=True):
-        if len(chosen) == size:
+    for at, *sides in zip(order, *(groups[side].tolist() for side in unpack(pairs[order])), strict=True):
+        if not size:
             break
-        if busy.isdisjoint(groups):
-            busy.update(groups)
-            chosen.append(pair)
-    return np.array(chosen, np.int64)
+        if again[at]:
+            chosen.append(at)
+        elif busy.isdisjoint(sides):
+            busy.update(sides)
+            chosen.append(at)
+            size -= 1
+    return pairs[chosen]
 
 
-def without_repeats(pairs: Ints, constraints: Constraints) -> Ints:
-    """The first pair between any two labelled groups: its answer settles the others."""
-    return pairs[np.sort(np.unique(constraints.between(pairs), return_index=True)[1])]
+def uncertainty(linkage: Linkage) -> Floats:
+    """For each join, the chance that an answer overturns it: a half at the threshold."""
+    odds = linkage.scores * (1 - linkage.threshold), (1 - linkage.scores) * linkage.threshold
+    return np.minimum(*odds) / np.add(*odds)
+
+
+def first_new(pairs: Ints, constraints: Constraints, size: int) -> Ints:
+    """Up to the last of `size` new pairs. Of those between two labelled groups, the first settles the others."""
+    again = constraints.asked(pairs)
+    kept = again.copy()
+    kept[np.flatnonzero(~again)[np.unique(constraints.between(pairs[~again]), return_index=True)[1]]] = True
+    new = ~again[kept]
+    return pairs[kept][np.cumsum(new) - new < size]

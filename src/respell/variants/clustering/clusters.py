@@ -1,13 +1,12 @@
 """Clusters as people see them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from respell.variants.candidates.pairs import unpack
-from respell.variants.clustering.linkage import Linkage
+from respell.variants.arrays import Ints
+from respell.variants.clustering.heads import Heads
 from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.labels.constraints import Constraints
 
@@ -23,24 +22,25 @@ class Cluster(NamedTuple):
     """One for each word."""
     head: str
     """The commonest word, unless another was chosen."""
+    targets: tuple[str, ...]
+    """For each word, its form in pairs.tsv: the head where labels say so or it is safe."""
     status: str
     """`reviewed` when labels connect all its words, else `partly reviewed` or `unreviewed`."""
     doubt: float
-    """One minus the score of the weakest join that the model made."""
+    """Grows with the tokens that are expected not to belong to the head: a half at a mean word's frequency."""
 
 
 def describe(
-    vocabulary: Vocabulary, linkage: Linkage, constraints: Constraints, heads: Sequence[str]
+    vocabulary: Vocabulary, groups: Ints, constraints: Constraints, heads: Heads, threshold: float
 ) -> list[Cluster]:
-    """The groups of two or more words, in alphabetical order. Unless one was chosen, the commonest is head."""
-    groups, words, frequencies = linkage.groups, vocabulary.words, vocabulary.frequencies.tolist()
-    made = (linkage.scores >= linkage.threshold) & np.equal(*(groups[side] for side in unpack(linkage.pairs)))
-    weakest = np.ones(len(groups))
-    np.minimum.at(weakest, groups[unpack(linkage.pairs[made])[0]], linkage.scores[made])
+    """The groups of two or more words, in alphabetical order. `threshold` is the score that joined them."""
+    words, frequencies = vocabulary.words, vocabulary.frequencies.tolist()
+    targets = heads.targets(vocabulary.frequencies, threshold).tolist()
+    at_risk = np.bincount(groups, heads.tokens_at_risk(vocabulary.frequencies))
+    doubts = (at_risk / (at_risk + max(vocabulary.frequencies.mean(), 1))).round(4).tolist()
     members = defaultdict(list)
     for word in sorted(np.flatnonzero(np.bincount(groups)[groups] > 1).tolist(), key=words.__getitem__):
         members[groups[word]].append(word)
-    chosen = {word: rank for rank, word in enumerate(heads, 1)}
     clusters = []
     for number, (group, ids) in enumerate(members.items(), 1):
         parts = len(set(constraints.groups[ids].tolist()))
@@ -49,9 +49,10 @@ def describe(
                 name=f"cluster_{number}",
                 words=tuple(words[i] for i in ids),
                 frequencies=tuple(frequencies[i] for i in ids),
-                head=words[max(ids, key=lambda i: (chosen.get(words[i], 0), frequencies[i]))],
+                head=words[heads.of_cluster[ids[0]]],
+                targets=tuple(words[targets[i]] for i in ids),
                 status="reviewed" if parts == 1 else "partly reviewed" if parts < len(ids) else "unreviewed",
-                doubt=round(1 - float(weakest[group]), 3),
+                doubt=doubts[group],
             )
         )
     return clusters

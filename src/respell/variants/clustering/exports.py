@@ -31,8 +31,10 @@ def _write_table(path: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary
 
 def _write_pairs(path: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary) -> None:
     # Words without variants map to themselves, or a normalizer would learn to change every word.
-    heads = {word: cluster.head for cluster in clusters for word in cluster.words}
-    write_pairs(path, (Pair(word, heads.get(word, word)) for word in vocabulary.words))
+    targets = {
+        word: target for each in clusters for word, target in zip(each.words, each.targets, strict=True)
+    }
+    write_pairs(path, (Pair(word, targets.get(word, word)) for word in vocabulary.words))
 
 
 FILES = {

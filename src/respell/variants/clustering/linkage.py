@@ -11,10 +11,13 @@ import numpy as np
 from respell.variants.arrays import Floats, Ints
 from respell.variants.candidates.pairs import NO_PAIRS, components, pack, unpack
 from respell.variants.labels.constraints import Constraints, Partition
+from respell.variants.labels.evidence import evidence, ramp
 from respell.variants.settings import ClusterSettings
 
 FLOOR = 0.005
 """Less likely pairs count as no link at all."""
+_HALF_LEARNED = 120
+"""The evidence that takes the threshold halfway from the prior's to the classifier's."""
 
 
 class Linkage(NamedTuple):
@@ -43,7 +46,8 @@ def link(pairs: Ints, probabilities: Floats, constraints: Constraints, settings:
         pairs, probabilities = NO_PAIRS, np.zeros(0)
     if settings.method == "closure" and len(constraints.pairs):
         return closure(pairs, probabilities, constraints, settings.threshold)
-    threshold = settings.threshold if len(constraints.classes) > 1 else settings.first_threshold
+    learned = ramp(evidence(constraints), _HALF_LEARNED)
+    threshold = settings.first_threshold + learned * (settings.threshold - settings.first_threshold)
     return average_linkage(pairs, probabilities, constraints, threshold)
 
 

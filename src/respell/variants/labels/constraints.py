@@ -1,13 +1,14 @@
 """Must-link and cannot-link constraints: the labels, and what follows from them by transitivity."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 
 import numpy as np
 
 from respell.variants.arrays import Floats, Ints, Mask
 from respell.variants.candidates.pairs import NO_PAIRS, among, components, pack, union, unpack
 from respell.variants.labels.graph import LabelGraph
+from respell.variants.labels.history import History
 from respell.variants.labels.scheme import LABELS, WordPair
 
 
@@ -46,7 +47,8 @@ class Partition:
 class Constraints:
     """Labels of words outside the list are left aside. Where labels contradict each other, the later one holds.
 
-    `confirmed` lists the sets of words that a person has called a whole cluster.
+    `confirmed` lists the sets of words that a person has called a whole cluster, and `prompted` the pairs that
+    respell chose.
     """
 
     def __init__(
@@ -54,6 +56,7 @@ class Constraints:
         labels: Mapping[WordPair, str],
         index: Mapping[str, int],
         confirmed: Sequence[Collection[str]] = (),
+        prompted: Container[WordPair] = (),
     ) -> None:
         rows = [
             (
@@ -62,14 +65,15 @@ class Constraints:
                 LABELS[label].variants is True,
                 LABELS[label].variants is False,
                 LABELS[label].trains,
+                (a, b) in prompted,
             )
             for (a, b), label in labels.items()
             if a in index and b in index and a != b
         ]
-        first, second, *flags = np.array(rows, np.int64).reshape(-1, 5).T
+        first, second, *flags = np.array(rows, np.int64).reshape(-1, 6).T
         self.pairs = pack(first, second)
-        """The labelled pairs, the oldest first; `variants`, `distinct` and `trains` describe them."""
-        self.variants, self.distinct, self.trains = (flag.astype(bool) for flag in flags)
+        """The labelled pairs, the oldest first; `variants`, `distinct`, `trains` and `prompted` describe them."""
+        self.variants, self.distinct, self.trains, self.prompted = (flag.astype(bool) for flag in flags)
         self.contradictions: list[tuple[Ints, Ints]] = []
         """For each: a circle of labels that cannot all be right, and the labels that are overruled."""
         self.groups = self._labelled_groups(len(index))
@@ -80,6 +84,10 @@ class Constraints:
         self.confirmed = self._confirmed([[index[w] for w in words if w in index] for words in confirmed])
         """Which words are in a confirmed cluster, to which only a label adds a word."""
         self._asked = np.sort(self.pairs)
+
+    @classmethod
+    def of(cls, history: History, index: Mapping[str, int]) -> "Constraints":
+        return cls(history.labels, index, history.confirmed, history.prompted)
 
     def _labelled_groups(self, size: int) -> Ints:
         groups, (first, second) = components(self.pairs[self.variants], size), unpack(self.pairs)
@@ -135,6 +143,11 @@ class Constraints:
     def contradicted(self) -> Ints:
         """Pairs whose label gives way to later ones."""
         return np.concatenate([NO_PAIRS, *(overruled for _, overruled in self.contradictions)])
+
+    @property
+    def trained_apart(self) -> Ints:
+        """The pairs of groups that are kept apart by a label that trains."""
+        return union(self.between(self.pairs[self.distinct & self.trains]))
 
     @property
     def classes(self) -> set[bool]:

@@ -5,8 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from respell.variants.labels.scheme import WordPair
+from respell.variants.labels.sheet_format import QUESTIONS
 
 ANSWER, SHEET, MERGE, SPLIT, DROP, HEAD = "answer", "sheet", "merge", "split", "drop", "head"
+ORACLE = "oracle"
+"""The source of a simulated labeller's answers. Any other source is a person."""
 
 
 class Action(NamedTuple):
@@ -23,6 +26,12 @@ class Action(NamedTuple):
     @property
     def head(self) -> str | None:
         return self.sides[0][0] if self.kind == HEAD else None
+
+    @property
+    def prompted(self) -> bool:
+        """Whether respell chose the pairs, and not a person."""
+        own_sheet = self.source == ORACLE or self.source.partition(".")[0] == QUESTIONS
+        return self.kind == ANSWER or (self.kind == SHEET and own_sheet)
 
     @property
     def confirmed(self) -> list[list[str]]:
@@ -62,6 +71,11 @@ class History:
         return {
             pair for action in self.actions if action.kind in (MERGE, SPLIT, DROP) for pair in action.labels
         }
+
+    @cached_property
+    def prompted(self) -> set[WordPair]:
+        """The pairs that were labelled in answer to respell's questions."""
+        return {pair for action in self.actions if action.prompted for pair in action.labels}
 
     @cached_property
     def heads(self) -> list[str]:

@@ -25,7 +25,7 @@ BOOTSTRAP, QUESTIONS, QUEUE, ALL_LABELS = (
 _SCORED = ("word 1", "word 2", "label", "probability", "frequency 1", "frequency 2")
 HEADERS = {
     BOOTSTRAP: ("token", "frequency", "nearest neighbor", "distance", "label", "same"),
-    QUESTIONS: _SCORED,
+    QUESTIONS: (*_SCORED, "answered before"),
     QUEUE: _SCORED,
     ALL_LABELS: ("word 1", "word 2", "label"),
 }

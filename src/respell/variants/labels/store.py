@@ -9,13 +9,11 @@ from typing import NamedTuple
 
 from respell.errors import require
 from respell.runs.database import connect
-from respell.variants.labels.history import ANSWER, HEAD, Action, History
+from respell.variants.labels.history import ANSWER, HEAD, ORACLE, Action, History
 from respell.variants.labels.schema import upgrade
 from respell.variants.labels.scheme import WordPair, ordered, parse_label
 
 FILE = "labels.sqlite"
-ORACLE = "oracle"
-"""The source of a simulated labeller's answers. Any other source is a person."""
 
 _ENTRIES = """SELECT first, second, label, action, time, source, kind, undone IS NOT NULL
     FROM labels JOIN actions ON actions.id = action WHERE first = ? AND second = ? ORDER BY time, labels.id"""

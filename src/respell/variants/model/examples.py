@@ -6,32 +6,41 @@ import numpy as np
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from respell.variants.arrays import Floats, Ints, Mask
-from respell.variants.candidates.pairs import adjacency, among, union, unpack
+from respell.variants.candidates.pairs import adjacency, among, unpack
 from respell.variants.labels.constraints import Constraints
+from respell.variants.labels.evidence import ramp
 
-_INFERRED_WEIGHT = 0.3
+_INFERRED_WEIGHT = 0.2
 _INFERRED_PER_LABEL = 4
+_HALF_WEIGHT = 10
+"""So few labels count half. Each decides its own pair, but is a poor guide to others."""
 
 
 class Examples(NamedTuple):
     pairs: Ints
-    targets: Mask
+    targets: Floats
+    """The probability of being variants."""
     weights: Floats
     labelled: Mask
-    """False where the answer follows from other labels."""
+    """False where the answer follows from other labels, or is the prior's."""
+    anchors: Mask
+    """Where it is the prior's. These come last."""
 
 
 def gather(constraints: Constraints, candidates: Ints, random: np.random.Generator) -> Examples:
     """The labelled pairs, and a sample of the candidates that they settle by transitivity."""
     trains = constraints.trains
-    cannot_link = union(constraints.between(constraints.pairs[constraints.distinct & trains]))
+    cannot_link = constraints.trained_apart
     settled = constraints.must_link(candidates) | among(constraints.between(candidates), cannot_link)
     inferred = random.permutation(candidates[settled & ~constraints.asked(candidates)])
     inferred = inferred[: _INFERRED_PER_LABEL * trains.sum()]
     pairs = np.concatenate([constraints.pairs[trains], inferred])
     targets = np.concatenate([constraints.variants[trains], constraints.must_link(inferred)])
     labelled = np.arange(len(pairs)) < trains.sum()
-    return Examples(pairs, targets, np.where(labelled, 1, _INFERRED_WEIGHT).astype(np.float32), labelled)
+    weights = np.where(labelled, 1, _INFERRED_WEIGHT) * ramp(int(trains.sum()), _HALF_WEIGHT)
+    return Examples(
+        pairs, targets.astype(np.float32), weights.astype(np.float32), labelled, np.zeros_like(labelled)
+    )
 
 
 def word_disjoint_folds(pairs: Ints, count: int) -> list[tuple[Mask, Mask]]:

@@ -14,13 +14,10 @@ from torch.utils.data import DataLoader
 from respell.runs.lightning import Throughput, contained_training
 from respell.runs.tracking import Tracker
 from respell.variants.candidates.pairs import unpack
-from respell.variants.features.measures import PRIOR, Described
+from respell.variants.features.measures import Described
 from respell.variants.model.encoders import Encoder
 from respell.variants.model.siamese import Inputs, Siamese
 from respell.variants.settings import ClassifierSettings
-
-_PRIOR_TRUST = 3
-"""How much harder a measure's weight is held to its prior than other weights are to zero."""
 
 
 class Batch(NamedTuple):
@@ -57,7 +54,6 @@ class PairClassifier(LightningModule):
     def _adopt(self, network: Siamese) -> None:
         self.network = network
         self.penalties = torch.full_like(network.scale, self.hparams["penalty"])
-        self.penalties[: len(PRIOR)] *= _PRIOR_TRUST
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         if self.encoder:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.special import expit
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -88,6 +89,10 @@ class Siamese(nn.Module):
         return (inputs.dense @ (self.prior + dense)).index_add(0, inputs.edit_pair, costs)
 
     @torch.no_grad()
-    def probabilities(self, described: Described, vectors: Floats) -> Floats:
+    def logits(self, described: Described, vectors: Floats) -> Floats:
+        """After calibration."""
         slope, shift = self.calibration
-        return torch.sigmoid(slope * self(self.look_up(described, vectors)) + shift).numpy()
+        return (slope * self(self.look_up(described, vectors)) + shift).numpy()
+
+    def probabilities(self, described: Described, vectors: Floats) -> Floats:
+        return expit(self.logits(described, vectors))

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import log_expit
 
 from respell.runs.tracking import Tracker
-from respell.variants.arrays import Floats, Mask, blocks
+from respell.variants.arrays import Floats, blocks
 from respell.variants.features.measures import Features
 from respell.variants.model.encoders import Encoder
 from respell.variants.model.examples import Examples, word_disjoint_folds
@@ -72,16 +72,21 @@ def train_encoder(
     return encoder.embed()
 
 
-def _tensors(targets: Mask, weights: Floats) -> tuple[torch.Tensor, torch.Tensor]:
-    return torch.from_numpy(targets).float(), torch.from_numpy(weights)
+def _tensors(targets: Floats, weights: Floats) -> tuple[torch.Tensor, torch.Tensor]:
+    return torch.from_numpy(targets), torch.from_numpy(weights)
 
 
 def _cross_validate(
     network: Siamese, inputs: Inputs, examples: Examples, settings: ClassifierSettings
 ) -> Tuning:
-    """Inferred pairs are held out too: the labelled ones alone were picked for being hard."""
-    folds = word_disjoint_folds(examples.pairs, settings.folds)
-    folds = [(seen, held) for seen, held in folds if seen.any() and held.any()]
+    """Inferred pairs are held out too: the labelled ones alone were picked for being hard. Anchors never are."""
+    folds = word_disjoint_folds(examples.pairs[~examples.anchors], settings.folds)
+    last = 0, int(examples.anchors.sum())
+    folds = [
+        (np.pad(seen, last, constant_values=True), np.pad(held, last))
+        for seen, held in folds
+        if seen.any() and held.any()
+    ]
     if sum(examples.labelled[held].sum() for _, held in folds) < _FEWEST_TO_TUNE:
         return Tuning(settings.penalties[0])
     rows = np.concatenate([np.flatnonzero(held) for _, held in folds])

@@ -11,9 +11,10 @@ from filelock import FileLock, Timeout
 from respell.errors import require
 from respell.runs.folder import RECORD
 from respell.text.files import read_json, write_json
+from respell.variants.labels.history import ORACLE
 from respell.variants.labels.sheets import OWN_FILES, Sheets
 from respell.variants.labels.store import FILE as LABELS
-from respell.variants.labels.store import ORACLE, LabelStore, mixing
+from respell.variants.labels.store import LabelStore, mixing
 from respell.variants.settings import FILE as SETTINGS
 from respell.variants.settings import SHEET_FORMATS, Settings
 from respell.variants.workspace.files import LOCK, MANIFEST, WORK, products

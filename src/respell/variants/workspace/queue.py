@@ -1,16 +1,18 @@
 """Step 6: score the pairs, and write the questions."""
 
 import logging
+from collections.abc import Iterator
 
 import numpy as np
 
 from respell.text.tables import write_table
 from respell.variants.active.cycle import LearningCycle
+from respell.variants.active.mistakes import Answers
 from respell.variants.active.questions import Cutoff, cutoff_table, likeliest
 from respell.variants.arrays import Ints
 from respell.variants.candidates.pairs import spell
 from respell.variants.corpus.vocabulary import Vocabulary
-from respell.variants.labels.constraints import Constraints
+from respell.variants.labels.history import History
 from respell.variants.labels.sheet_format import QUESTIONS, QUEUE
 from respell.variants.labels.sheets import Sheets
 from respell.variants.workspace.classifier import load_classifier
@@ -25,20 +27,24 @@ _ROUNDS_QUEUED = 10
 
 
 def write_queue(
-    sheets: Sheets, vocabulary: Vocabulary, cycle: LearningCycle, constraints: Constraints, trained: str
+    sheets: Sheets, vocabulary: Vocabulary, cycle: LearningCycle, history: History
 ) -> list[Cutoff]:
     """Write the scores, the next round's sheet and the review queue's, and return the table of cut-offs."""
     folder, settings, cutoff = sheets.folder, cycle.settings, cycle.settings.queue.cutoff
+    answers = Answers(history, vocabulary.index)
+    constraints = answers.constraints
     pairs, probabilities, _ = outcome = cycle.score(load_classifier(folder, cycle.vectors), constraints)
     above = (probabilities >= cutoff) & constraints.open(pairs)
     review = likeliest(pairs[above], probabilities[above])
     size = settings.questions.round_size(len(constraints.pairs))
-    ahead = cycle.ask(outcome, constraints, _ROUNDS_QUEUED * size, least=cutoff)
+    ahead = cycle.ask(outcome, answers, _ROUNDS_QUEUED * size, least=cutoff)
     queue = np.concatenate([ahead, review[~np.isin(review, ahead)]])
-    scores = PairScores(vocabulary, pairs, probabilities, queue, trained)
-    _write_pairs(sheets, f"{QUESTIONS}.{settings.sheets}", scores, ahead[:size])
+    scores = PairScores(vocabulary, pairs, probabilities, queue, history.time)
+    counts = dict(zip(constraints.pairs.tolist(), answers.counts.tolist(), strict=True))
+    rows = zip(_rows(scores, ahead[:size]), ahead[:size].tolist(), strict=True)
+    sheets.write(f"{QUESTIONS}.{settings.sheets}", ((*row, counts.get(pair, "")) for row, pair in rows))
     most = _WORKBOOK_ROWS if settings.sheets == "xlsx" else None
-    _write_pairs(sheets, f"{QUEUE}.{settings.sheets}", scores, review[:most])
+    sheets.write(f"{QUEUE}.{settings.sheets}", _rows(scores, review[:most]))
     table = cutoff_table(pairs, probabilities, constraints, cutoff)
     write_table(folder / CUTOFFS, Cutoff._fields, table)
     scores.save(folder)
@@ -46,8 +52,8 @@ def write_queue(
     return table
 
 
-def _write_pairs(sheets: Sheets, name: str, scores: PairScores, pairs: Ints) -> None:
+def _rows(scores: PairScores, pairs: Ints) -> Iterator[tuple[object, ...]]:
     vocabulary = scores.vocabulary
     frequencies = dict(zip(vocabulary.words, vocabulary.frequencies.tolist(), strict=True))
     rows = zip(spell(pairs, vocabulary.words), scores.probability(pairs).round(3).tolist(), strict=True)
-    sheets.write(name, ((a, b, "", p, frequencies[a], frequencies[b]) for (a, b), p in rows))
+    return ((a, b, "", p, frequencies[a], frequencies[b]) for (a, b), p in rows)

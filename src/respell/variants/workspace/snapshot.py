@@ -8,6 +8,7 @@ from typing import NamedTuple
 from respell.variants.arrays import Ints
 from respell.variants.candidates.pairs import spell
 from respell.variants.clustering.clusters import Cluster, describe
+from respell.variants.clustering.heads import choose_heads
 from respell.variants.clustering.linkage import Linkage, link, offers
 from respell.variants.clustering.replay import replay
 from respell.variants.labels.constraints import Constraints
@@ -48,7 +49,7 @@ class Training:
 
     @cached_property
     def linkage(self) -> Linkage:
-        constraints = Constraints(self.history.labels, self.scores.vocabulary.index, self.history.confirmed)
+        constraints = Constraints.of(self.history, self.scores.vocabulary.index)
         return link(self.scores.pairs, self.scores.probabilities, constraints, self.settings)
 
     def is_same(self, other: "Training") -> bool:
@@ -77,11 +78,15 @@ class Snapshot:
 
     @cached_property
     def constraints(self) -> Constraints:
-        return Constraints(self.history.labels, self.scores.vocabulary.index, self.history.confirmed)
+        return Constraints.of(self.history, self.scores.vocabulary.index)
 
     @cached_property
     def queue(self) -> Ints:
-        return self.scores.queue[self.constraints.open(self.scores.queue)]
+        """Open pairs, and the labelled ones that have yet to be asked again."""
+        queue, constraints = self.scores.queue, self.constraints
+        answered = Constraints(History(self.since).labels, self.scores.vocabulary.index).asked(queue)
+        again = constraints.asked(queue) & ~answered & ~constraints.touch_confirmed(queue)
+        return queue[constraints.open(queue) | again]
 
     def count_open(self, cutoff: float) -> int:
         return int(self.constraints.open(self.scores.pairs[self.scores.probabilities >= cutoff]).sum())
@@ -92,10 +97,10 @@ class Snapshot:
         groups = replay(
             linkage.groups, self.training.history, self.since, vocabulary.index, self.scores.probability
         )
-        # A join that a person has confirmed is no longer in doubt.
-        scores = linkage.scores * ~self.constraints.must_link(linkage.pairs)
-        linkage = linkage._replace(groups=groups, scores=scores)
-        return describe(vocabulary, linkage, self.constraints, self.history.heads)
+        heads = choose_heads(
+            vocabulary, groups, self.constraints, self.history.heads, self.scores.probability
+        )
+        return describe(vocabulary, groups, self.constraints, heads, linkage.threshold)
 
     @cached_property
     def offers(self) -> dict[str, list[Link]]:
