@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import random
@@ -30,6 +31,9 @@ TINY = {
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+# Each full collection goes over all of torch's objects.
+gc.set_threshold(50_000)
 
 # Tests of tracking turn it on themselves.
 os.environ["WANDB_MODE"] = "disabled"

@@ -10,6 +10,7 @@ from pytorch_lightning.tuner import Tuner
 
 from respell.commands.main import main
 from respell.commands.train import prepare
+from respell.errors import RespellError
 from respell.runs.folder import read_record
 from respell.runs.tracking import read_history
 
@@ -97,6 +98,14 @@ def test_files_are_found_after_hydra_changes_the_folder(quick, toy_file, tmp_pat
         ]
     )
     assert Path("run/metrics.json").is_file()
+
+
+def test_batches_can_be_seen_without_a_trainer_whose_settings_are_its_own(quick):
+    _, data = prepare(*quick)
+    assert next(iter(data.train_dataloader())).source.ndim == 2
+    assert [len(batch.pairs) for batch in data.val_dataloader()] == [15]
+    with pytest.raises(RespellError, match="give that to your Trainer"):
+        prepare(*quick, "callbacks=early_stopping")
 
 
 def test_the_tuner_sets_the_rate_and_the_data_module_predicts(quick, tmp_path):
@@ -201,5 +210,6 @@ def test_the_manuals_own_trainer_runs(tmp_path, monkeypatch):
     [code] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     monkeypatch.chdir(tmp_path)
     exec(code.replace("max_epochs=5", "max_epochs=1"), names := {})
+    assert "weight_decay: 0.3" in Path(names["trainer"].log_dir, "hparams.yaml").read_text()
     [scores] = names["trainer"].validate(names["module"], names["data"])
     assert scores["valid/cer"] == pytest.approx(float(names["best"].best_model_score))

@@ -142,7 +142,9 @@ def test_the_classifier_has_curves(python, recorded, tmp_path):
     settings = "experiment=demo", "classifier.finetune=true", f"labels={tmp_path / 'labels.csv'}"
     done = python("-m", "respell", "cluster", *settings, f"out={tmp_path / 'run'}")
     assert done.returncode == 0, done.stderr
-    curves = recorded(tmp_path / "run")["history_keys"]
+    run = recorded(tmp_path / "run")
+    curves = run["history_keys"]
+    assert "oracle" not in run["config"]
     assert {
         "classifier-train/loss_search",
         "finetune-train/loss_step",

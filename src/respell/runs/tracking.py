@@ -130,7 +130,7 @@ def track(
 
     W&B's files go into `folder` unless WANDB_DIR is set, and so do the tracker's unless `work` names another.
     """
-    work = work or folder
+    work, config = work or folder, _filled(config)
     work.mkdir(parents=True, exist_ok=True)
     if settings.mode == "disabled":
         yield Tracker(work, home=folder, config=config)
@@ -139,6 +139,12 @@ def track(
         for curves in ("train/*", "valid/*", "classifier-*", "finetune-*"):
             run.define_metric(curves, step_metric=STEP)
         yield Tracker(work, run, folder, config)
+
+
+def _filled(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that have a value."""
+    values = {key: _filled(value) if isinstance(value, Mapping) else value for key, value in config.items()}
+    return {key: value for key, value in values.items() if value not in (None, {}, [])}
 
 
 def _as_logged(point: dict[str, Any]) -> dict[str, Any]:
