@@ -138,7 +138,8 @@ def test_wandbs_variables_are_respected_and_the_model_is_logged(python, recorded
 
 
 def test_the_classifier_has_curves(python, recorded, tmp_path):
-    (tmp_path / "labels.csv").write_text("word 1,word 2,label\nhuys,huijs,ORT\nhy,by,UNREL\n")
+    # Labels that the prior does not expect, so that there is something to learn.
+    (tmp_path / "labels.csv").write_text("word 1,word 2,label\nhuys,huijs,UNREL\nhy,by,ORT\n")
     settings = "experiment=demo", "classifier.finetune=true", f"labels={tmp_path / 'labels.csv'}"
     done = python("-m", "respell", "cluster", *settings, f"out={tmp_path / 'run'}")
     assert done.returncode == 0, done.stderr
