@@ -16,7 +16,7 @@ from respell.variants.settings import ClusterSettings
 
 FLOOR = 0.005
 """Less likely pairs count as no link at all."""
-_HALF_LEARNED = 120
+_HALF_LEARNED = 200
 """The evidence that takes the threshold halfway from the prior's to the classifier's."""
 
 

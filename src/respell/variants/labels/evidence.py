@@ -1,5 +1,7 @@
 """How far the labels may move what holds without any."""
 
+import numpy as np
+
 from respell.variants.labels.constraints import Constraints
 
 _LOPSIDED = 0.2
@@ -14,10 +16,12 @@ def ramp(count: float, half: float) -> float:
 def evidence(constraints: Constraints) -> float:
     """How many labels show where variants end.
 
-    Answers to respell's questions all count, unless "not variants" is so rare that it seems to be left out. Pairs
-    that a person picks say nothing of how common variants are, so they count as far as the other answer matches them.
+    Answers to respell's questions all count, unless one answer is so rare that it may have been left out. Pairs that
+    a person picks say nothing of how common variants are, so they count as far as the other answer matches them.
     """
-    trains, prompted = constraints.trains, constraints.trains & constraints.prompted
-    variants, others = int((trains & constraints.variants).sum()), len(constraints.trained_apart)
-    answers = min(prompted.sum(), (prompted & constraints.distinct).sum() / _LOPSIDED)
-    return float(max(answers, min(others, variants + _LOPSIDED * others)))
+    variants, trains = constraints.variants, constraints.trains
+    answers = np.bincount(variants[trains & constraints.prompted], minlength=2)
+    others = len(constraints.trained_apart)
+    # A run of "not variants" can only lower probabilities, and so counts a little by itself.
+    matched = min(others, variants[trains].sum() + _LOPSIDED * others)
+    return float(max(matched, min(answers.sum(), answers.min() / _LOPSIDED)))
