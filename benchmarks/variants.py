@@ -109,14 +109,14 @@ def rewritten_tokens(folder, oracle):
     def count(pairs):
         words, targets = (np.array([vocabulary.index[pair[side]] for pair in pairs]) for side in (0, 1))
         tokens = vocabulary.frequencies[words] * ~labelled.must_link(pack(words, targets))
-        return max(tokens.sum(), 1), tokens @ oracle.same(pack(words, targets))
+        return tokens.sum(), tokens @ oracle.same(pack(words, targets))
 
     tokens, right = count(read_pairs(folder / "pairs.tsv"))
     rows = read_table(folder / "clusters.tsv", [Column("token"), Column("head")])
     to_heads, right_to_heads = count([row.cells for row in rows])
     return {
-        "wrong tokens, to the head": 1 - right_to_heads / to_heads,
-        "wrong tokens, in pairs.tsv": 1 - right / tokens,
+        "wrong tokens, to the head": (to_heads - right_to_heads) / max(to_heads, 1),
+        "wrong tokens, in pairs.tsv": (tokens - right) / max(tokens, 1),
         "right tokens kept": right / max(right_to_heads, 1),
     }
 

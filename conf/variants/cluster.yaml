@@ -7,7 +7,7 @@ defaults:
 step: clusters # the last to run: words, embeddings, neighbours, labels, classifier, queue or clusters
 labels: null # a sheet of labels to take in
 oracle: null # token, frequency and group: answers the questions and scores the clusters
-budget: 0 # how many questions the oracle answers
+budget: 0 # how many pairs the oracle labels
 
 corpus: null # a file, a folder, or a list of them
 wordlist: null # in place of a corpus: token and frequency
@@ -62,8 +62,8 @@ queue:
 
 clusters:
   method: average # or closure, which follows any chain of links
-  threshold: 0.4 # the score that joins two groups
-  first_threshold: 0.25 # the same before there is a classifier, when probabilities are cautious
+  threshold: 0.4 # the score that joins two groups, once there are many labels
+  first_threshold: 0.25 # the same without labels, when probabilities are cautious
   labelled_only: false # once there are labels, leave the model's own links out
 
 hydra:
