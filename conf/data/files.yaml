@@ -4,6 +4,13 @@ valid: null # without it, a part of the training pairs is held out
 test: null
 mono: null # running text or a word list in the target spelling
 synthetic: null # a folder that `respell backnormalize` wrote, or pairs
+language: null # the code of the target language, such as nl, for its word frequencies
+# To learn with no pairs, or few:
+corpus: null # files or folders of old text, or a word list with frequencies
+answers: null # a sheet of words with their modern forms
+oracle: null # pairs that answer in place of a person, for measuring
+budget: null # how many words the oracle answers
+oracle_errors: 0.0 # the share that it answers wrongly
 # For two line-aligned files: data.train names the originals and data.train_target their normalizations.
 train_target: null
 valid_target: null

@@ -127,6 +127,7 @@ def _body(normalizer: "Normalizer", card: Card) -> Iterator[str]:
 def _revealing(normalizer: "Normalizer") -> dict[str, str | None]:
     return {
         "`config.json`": "the alphabet, the names of collections, and frequent edits, word parts and abbreviations",
+        "`weights.safetensors`": normalizer.model.holds_words,
         "`reranker.safetensors`": "every word, with its count and its spellings, and hashed character n-grams"
         if normalizer.reranker
         else None,

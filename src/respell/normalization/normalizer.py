@@ -9,7 +9,7 @@ import torch
 from respell.errors import RespellError, require
 from respell.normalization.corrections import Corrections, Match, overrule
 from respell.normalization.lines import Lines, Run
-from respell.normalization.models.base import Model, Request, SegmentCandidates
+from respell.normalization.models.base import BaseModel, Request, SegmentCandidates
 from respell.normalization.reranking.reranker import Reranker
 from respell.text.analysis import Analysis, Spans
 from respell.text.languages import Language, foreign_spans, is_among
@@ -35,7 +35,7 @@ class Normalizer:
 
     def __init__(
         self,
-        model: Model,
+        model: BaseModel,
         reranker: Reranker | None = None,
         rules: Rules | None = None,
         greedy: bool = False,

@@ -14,7 +14,7 @@ from respell.normalization.corrections import Corrections
 from respell.normalization.locations import CONFIG, model_folder
 from respell.normalization.migration import from_format_2
 from respell.normalization.models import known_class, model_class
-from respell.normalization.models.base import Model
+from respell.normalization.models.base import BaseModel
 from respell.normalization.models.guards import Guards
 from respell.normalization.models.profile import Profile
 from respell.normalization.normalizer import Normalizer
@@ -106,7 +106,7 @@ def _name_of(path: Path, folder: Path) -> str:
     return f"{name} (checksum {hashlib.sha256((folder / CONFIG).read_bytes()).hexdigest()[:12]})"
 
 
-def _class_of(folder: Path, name: str, trust_code: bool) -> type[Model]:
+def _class_of(folder: Path, name: str, trust_code: bool) -> type[BaseModel]:
     if kind := known_class(name):
         return kind
     require(

@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -107,6 +107,15 @@ def flatten(values: Mapping[str, Any], prefix: str = "", separator: str = "/") -
         name = f"{prefix}{key}"
         flat |= flatten(value, name + separator, separator) if isinstance(value, Mapping) else {name: value}
     return flat
+
+
+def without(config: Mapping[str, Any], unread: Container[str], prefix: str = "") -> dict[str, Any]:
+    """The config without the settings that a job does not read, by their dotted keys."""
+    return {
+        key: without(value, unread, f"{prefix}{key}.") if isinstance(value, dict) else value
+        for key, value in config.items()
+        if prefix + key not in unread
+    }
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """The running text of files and folders, in any format that respell reads."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
+
+import regex
 
 from respell.errors import require
 from respell.text.documents.docx import docx_lines
@@ -13,6 +15,8 @@ from respell.text.documents.parts import SKIPPED_IN_CORPUS, TEXT_COLUMN, Options
 from respell.text.documents.xml.html import html_lines, read_html
 from respell.text.documents.xml.reading import read_xml, xml_lines
 from respell.text.tables import Column, read_table
+
+_ENDS_IN_LETTER = regex.compile(r"[\p{L}\p{M}\p{Co}\])]")
 
 
 def corpus_files(path: Path, without: Path | None = None) -> list[Path]:
@@ -76,3 +80,21 @@ def stream_corpus(
     """`read_document` for a file, or for each file of a folder in turn."""
     for file in corpus_files(path):
         yield from read_document(file, encoding, column, format)
+
+
+def rejoined(lines: Iterable[str], hyphens: str) -> Iterator[tuple[str, int]]:
+    """Each line with the second halves of its broken words moved up, and how many those are.
+
+    Before a capital, a hyphen is taken for a real one.
+    """
+    held, breaks = "", 0
+    for line in filter(None, map(str.strip, lines)):
+        stem, rest = held.rstrip(hyphens), line.lstrip(hyphens)
+        broken = stem != held and _ENDS_IN_LETTER.match(stem[-1:]) and rest[:1].isalpha()
+        if broken and not (rest[0].isupper() and stem[-1].islower()):
+            half, *others = rest.split(maxsplit=1)
+            held, line, breaks = stem + half, "".join(others), breaks + 1
+        if line:
+            yield held, breaks
+            held, breaks = line, 0
+    yield held, breaks

@@ -16,6 +16,8 @@ from respell.errors import RespellError, require
 MAX_CELL = 1_000_000
 """Characters in one cell: a long novel. A spreadsheet holds 32,767."""
 NUMBER = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+# Spreadsheets write 1234 as 1234.0, or with any separator between the thousands.
+_COUNT = re.compile(r"([0-9]{1,3}(?:[.,'\s][0-9]{3}){1,4}|[0-9]{1,15})(?:[.,]00?)?")
 _HEAD = 500
 _OPENED = r'"(?:[^"]++|"")*+'
 _WRAPPED = re.compile(f'{_OPENED}"')
@@ -172,3 +174,8 @@ def sniff(lines: Sequence[str], name: object, has_header: Callable[[list[list[st
         records = split_records(lines, Dialect(",", True), name)
         separator = "," if all(len(record.cells) == 1 for record in records) else separator
     return Dialect(separator, _is_quoted(lines, separator))
+
+
+def whole_number(cell: str) -> int | None:
+    number = _COUNT.fullmatch(cell)
+    return int(re.sub(r"\D", "", number[1])) if number else None

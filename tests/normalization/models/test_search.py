@@ -14,7 +14,7 @@ from respell.normalization.models.profile import Profile
 from respell.normalization.models.search import beam_search, likeliest_edits
 from respell.normalization.models.tokenizer import END, START
 from respell.normalization.models.transformer import CachedDecoder, Transformer, TransformerSettings
-from respell.normalization.reranking.ngrams import NgramModel
+from respell.text.ngrams import NgramModel
 
 
 @pytest.mark.parametrize("aids", [False, True])

@@ -16,7 +16,12 @@ from omegaconf import DictConfig, OmegaConf
 from respell.commands.hydra_support.checks import check
 from respell.commands.hydra_support.configs import CONF, own_hydra, search_path
 from respell.commands.hydra_support.mistakes import explained
-from respell.commands.hydra_support.overrides import PATH_KEYS, quote_paths, without_choice
+from respell.commands.hydra_support.overrides import (
+    PATH_KEYS,
+    quote_paths,
+    with_implied_model,
+    without_choice,
+)
 from respell.errors import RespellError, require
 
 
@@ -51,6 +56,7 @@ def composed(
     config: str, overrides: Sequence[str], out: Path = Path(), config_dir: str | Path | None = None
 ) -> Iterator[DictConfig]:
     """The block runs as Hydra's job. `config` is a file below conf/, without `.yaml`."""
+    overrides = with_implied_model(overrides) if config == "train" else overrides
     primary, overrides = CONF / config, quote_paths(list(map(without_choice, overrides)), sweep=False)
     for each in overrides:
         require(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
+from respell.commands.hydra_support.overrides import CHANNEL
 from respell.commands.hydra_support.request import Request
 from respell.errors import RespellError
 from respell.normalization.locations import CONFIG, model_folder
@@ -22,6 +23,7 @@ _DECIDING = (
         "data",
         "data.synthetic",
         "data.valid",
+        "data.oracle",
         "model.schedule.batch_size",
         "encoder.name",
         "classifier.finetune",
@@ -77,20 +79,45 @@ def _of_launching(config: DictConfig) -> Iterator[Idle]:
 
 
 def _of_training(job: DictConfig) -> Iterator[Idle]:
-    backward = job.backnormalize.passes != 0
-    if job.init:
-        yield from _of_fine_tuning(job)
-    else:
+    parent = _parent(job)
+    if parent:
+        yield from _of_fine_tuning(job, *parent)
+    elif not job.init:
         yield Idle("trust_code", "it is for the model that init= names", lambda value: not value)
+    if "wandb" not in job.logger:
+        yield Idle(
+            "tracking.*", "this job does not log to W&B; add logger=wandb", lambda value: value == "disabled"
+        )
+    if not job.data.oracle:
+        yield Idle("data.oracle_errors", "nobody answers; add data.oracle=PAIRS data.budget=N")
+    yield from _of_channel() if (parent[0] if parent else job.model.name) == CHANNEL else _of_pairs(job)
+
+
+def _of_channel() -> Iterator[Idle]:
+    yield Idle(
+        "optimizer* scheduler* model.schedule.* model.rerank trainer.precision "
+        "trainer.strategy trainer.num_nodes trainer.devices trainer.accumulate* trainer.gradient* trainer.*val_* "
+        "trainer.*_batches trainer.max_steps",
+        "a channel model learns by counting, in rounds on the CPU; give model.network.rounds or trainer.max_epochs",
+    )
+    yield Idle(
+        "trainer.accelerator", "a channel model runs on the CPU", lambda value: value in ("auto", "cpu")
+    )
+    yield Idle(
+        "backnormalize* reverse* model@reverse data.synthetic", "a channel model takes no synthetic pairs"
+    )
+    yield Idle(
+        "data.valid_share data.split_seed", "a channel model holds no pairs out; data.valid is only scored"
+    )
+
+
+def _of_pairs(job: DictConfig) -> Iterator[Idle]:
+    backward = job.backnormalize.passes != 0
     if not backward:
         keys = "reverse* model@reverse " + " ".join(
             f"backnormalize.{key}" for key in job.backnormalize if key != "passes"
         )
         yield Idle(keys, "this job does not back-normalize; add backnormalize=sample")
-    if "wandb" not in job.logger:
-        yield Idle(
-            "tracking.*", "this job does not log to W&B; add logger=wandb", lambda value: value == "disabled"
-        )
     yield from _of_reversing("reverse")
     if backward or job.data.synthetic:
         yield Idle("model.schedule.epochs", "with synthetic pairs, give model.schedule.synthetic_epochs")
@@ -102,19 +129,23 @@ def _of_training(job: DictConfig) -> Iterator[Idle]:
     yield from _of_fitting(job)
 
 
-def _of_fine_tuning(job: DictConfig) -> Iterator[Idle]:
+def _parent(job: DictConfig) -> tuple[str, dict[str, Any]] | None:
+    """The name and the settings of the model to fine-tune."""
     try:
         parent = read_json(model_folder(Path(job.init)) / CONFIG)
-        name, network = parent["model"], dict(parent["settings"])
+        return parent["model"], dict(parent["settings"])
     except (OSError, RespellError, KeyError, TypeError, ValueError):
-        return  # the job says what is wrong with the folder
+        return None  # there is none, or the job says what is wrong with the folder
+
+
+def _of_fine_tuning(job: DictConfig, name: str, network: dict[str, Any]) -> Iterator[Idle]:
     why = "init= brings its own network"
     # The ready search serves any job, and its trials differ in their other settings.
     searched = {"dropout"} if job.hydra.runtime.choices.get("hparams_search") == "optuna" else set()
     for key in job.model.network.keys() - searched:
         kept = network.get(key)
         yield Idle(
-            f"model.network.{key}",
+            f"model.network.{key} model.network.{key}.*",
             f"{why}{f', with {key}={kept}' * (key in network)}; keep that, or train without init=",
             lambda value, kept=kept: value == kept,  # type: ignore[misc]
         )
@@ -189,12 +220,18 @@ def _of_backnormalizing(job: DictConfig) -> Iterator[Idle]:
     yield Idle(
         "data.synthetic", "a reverse model learns from the real pairs alone; give it to `respell train`"
     )
+    yield Idle(
+        "data.corpus data.language data.answers data.oracle* data.budget", "only `respell train` uses it"
+    )
     yield from _of_reversing("model")
     yield from _of_fitting(job)
 
 
 def _of_evaluating(job: DictConfig) -> Iterator[Idle]:
-    yield Idle("seed data.mono data.synthetic", "only training uses it")
+    yield Idle(
+        "seed data.mono data.synthetic data.corpus data.language data.answers data.oracle* data.budget",
+        "only training uses it",
+    )
     if job.checkpoint and not job.predictions:
         yield Idle("references sources", "a model is scored on pairs; give data.test=FILE")
     if job.predictions and not job.checkpoint:

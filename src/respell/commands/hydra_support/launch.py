@@ -21,7 +21,13 @@ from respell.commands.hydra_support.configs import CONF, own_hydra
 from respell.commands.hydra_support.launchers import ready_config
 from respell.commands.hydra_support.mistakes import Refusal, explained
 from respell.commands.hydra_support.naming import job_name, swept_keys
-from respell.commands.hydra_support.overrides import anchor_paths, is_multirun, quote_paths, without_choice
+from respell.commands.hydra_support.overrides import (
+    anchor_paths,
+    is_multirun,
+    quote_paths,
+    with_implied_model,
+    without_choice,
+)
 from respell.commands.hydra_support.parsing import command_line, config_dir, split_flags
 from respell.errors import RespellError, require
 from respell.runs.tracking import Tracking
@@ -39,6 +45,7 @@ class SharedGroups(SearchPathPlugin):
 def launch(job: Callable[[DictConfig], Any], config: str, arguments: Sequence[str]) -> None:
     """Run `job` once, or once per combination with `-m`. `config` is a file below conf/, without `.yaml`."""
     given, flags = split_flags(arguments)
+    given = with_implied_model(given) if config == "train" else given
     names = {flag.partition("=")[0] for flag in flags}
     require(
         not (names & {"-m", "--multirun"} and names & {"-c", "--cfg"}),

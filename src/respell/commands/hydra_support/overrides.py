@@ -15,7 +15,10 @@ PATH_KEYS = {
     "checkpoint",
     "column",
     "corpus",
+    "data.answers",
+    "data.corpus",
     "data.mono",
+    "data.oracle",
     "data.synthetic",
     "data.test",
     "data.test_target",
@@ -36,6 +39,16 @@ PATH_KEYS = {
     "sources",
     "wordlist",
 }
+CHANNEL, FOR_CHANNEL = "channel", ("data.corpus", "data.answers", "data.oracle")
+
+
+def with_implied_model(arguments: Sequence[str]) -> list[str]:
+    """One model learns from a corpus. Hydra's defaults cannot depend on a setting, so it is chosen here."""
+    keys = {
+        key.lstrip("+") for key, _, value in (each.partition("=") for each in arguments) if value != "null"
+    }
+    is_implied = not keys.isdisjoint(FOR_CHANNEL) and keys.isdisjoint(("model", "init"))
+    return [f"model={CHANNEL}"] * is_implied + list(arguments)
 
 
 def is_multirun(arguments: Sequence[str]) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from respell.errors import RespellError, require
-from respell.normalization.models.base import Model
+from respell.normalization.models.base import BaseModel
 
 
-def model_class(name: str) -> type[Model]:
+def model_class(name: str) -> type[BaseModel]:
     """Imports what the name says, so a name from a file goes through `known_class` first."""
     try:
         found = pkgutil.resolve_name(f"{__name__}.{name}" if _in_zoo(name) else name)
@@ -19,24 +19,24 @@ def model_class(name: str) -> type[Model]:
         ) from error
     kind = getattr(found, "MODEL", found)
     require(
-        isinstance(kind, type) and issubclass(kind, Model),
+        isinstance(kind, type) and issubclass(kind, BaseModel),
         f"there is no model named {name!r}: name a subclass of Model, or a module that has one as MODEL",
     )
     return kind
 
 
-def known_class(name: str) -> type[Model] | None:
+def known_class(name: str) -> type[BaseModel] | None:
     """The class, if it is in the zoo or the program has defined it already. No other code is imported."""
     if _in_zoo(name):
         return model_class(name)
-    return next((kind for kind in _descendants(Model) if kind.stored_name() == name), None)
+    return next((kind for kind in _descendants(BaseModel) if kind.stored_name() == name), None)
 
 
 def _in_zoo(name: str) -> bool:
     return name.isidentifier() and bool(importlib.util.find_spec(f"{__name__}.{name}"))
 
 
-def _descendants(kind: Any) -> Iterator[type[Model]]:
+def _descendants(kind: Any) -> Iterator[type[BaseModel]]:
     """The latest first, as a notebook defines a class again and again."""
     for child in reversed(kind.__subclasses__()):
         yield child

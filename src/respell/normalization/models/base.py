@@ -70,16 +70,16 @@ class ModelSettings:
             require(getattr(self, name) > 0, f"model.network.{name} must be above 0")
 
 
-class Model(nn.Module, ABC):
+class BaseModel(nn.Module, ABC):
+    """What it takes to run a model and to store it, however it was trained."""
+
     loaded_as = "(unsaved)"
     """What a document calls the model. Loading it from a folder sets this."""
-    Settings: ClassVar[type[ModelSettings]]
-    stored_dtype: ClassVar[torch.dtype] = torch.float16
-    """The precision of floating-point weights in the model folder. Other tensors are stored as they are."""
-    writes_case: ClassVar[bool] = False
-    """Whether training targets keep their capitals where `Profile.carries_case`. Candidates never have them there."""
+    Settings: ClassVar[type[Any]]
     learns_tokenizer: ClassVar[bool] = True
-    """Whether `learn_vocabulary` reads `tokenizer.vocab_ratio`."""
+    """Whether training reads `tokenizer.vocab_ratio`."""
+    holds_words: ClassVar[str | None] = None
+    """What the stored state tells of the training text, for the card."""
 
     def __init__(self, settings: Any, profile: Profile, vocabulary: dict[str, Any]) -> None:
         super().__init__()
@@ -105,6 +105,25 @@ class Model(nn.Module, ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    @abstractmethod
+    def stored_state(self) -> dict[str, Tensor]: ...
+
+    @abstractmethod
+    def load_stored(self, state: dict[str, Tensor]) -> None: ...
+
+    @abstractmethod
+    def decode(self, segments: Sequence[str], request: Request) -> list[SegmentCandidates]: ...
+
+
+class Model(BaseModel):
+    """A network that learns from pairs, by gradients."""
+
+    Settings: ClassVar[type[ModelSettings]]
+    stored_dtype: ClassVar[torch.dtype] = torch.float16
+    """The precision of floating-point weights in the model folder. Other tensors are stored as they are."""
+    writes_case: ClassVar[bool] = False
+    """Whether training targets keep their capitals where `Profile.carries_case`. Candidates never have them there."""
 
     @classmethod
     def for_training(

@@ -26,7 +26,7 @@ _ALL_CAPS = regex.compile(r"(?<=\p{Lu}[-'’]?)\p{Lu}++(*SKIP)(?!\p{Ll})")
 @dataclass(frozen=True)
 class Profile:
     alphabet: str
-    """The source characters that the model knows."""
+    """The source characters that the model knows. Empty if it can copy any character."""
     carries_case: bool
     """Candidates are in lower case, and capitals are carried over from the source."""
     guards: Guards = field(default_factory=Guards)
@@ -93,7 +93,7 @@ class Profile:
 
     @cached_property
     def _unknown(self) -> re.Pattern[str]:
-        return re.compile(f"[^{re.escape(self.characters)}]")
+        return re.compile(f"[^{re.escape(self.characters)}]" if self.alphabet else PLACEHOLDER)
 
     @cached_property
     def _print_forms(self) -> dict[int, str]:

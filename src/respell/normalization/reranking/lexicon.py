@@ -9,11 +9,11 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from respell.normalization.reranking.ngrams import LINE_BREAK, NgramModel
 from respell.text.align import align_characters, word_pieces
 from respell.text.case import carry_case
 from respell.text.folding import plain, skeleton
 from respell.text.marks import ROMAN_NUMERAL
+from respell.text.ngrams import LINE_BREAK, NgramModel
 from respell.text.pairs import Pair
 
 LONGEST_WORD = 30

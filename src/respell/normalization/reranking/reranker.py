@@ -14,10 +14,10 @@ from safetensors.numpy import load, save
 
 from respell.normalization.models.base import Candidate, SegmentCandidates
 from respell.normalization.reranking.lexicon import Lexicon, SeenWords, is_roman_numeral, lexicon_words
-from respell.normalization.reranking.ngrams import LINE_BREAK, ORDER, Level, NgramModel
 from respell.normalization.reranking.priors import FEATURES, LOW_RESOURCE_PRIOR, Judged
 from respell.text.align import spaced_words, word_pieces
 from respell.text.folding import skeleton
+from respell.text.ngrams import LINE_BREAK, ORDER, Level, NgramModel
 from respell.text.pairs import Pair
 
 SHORTLIST = 6  # beyond so many candidates, only those that a lexicon knows are judged

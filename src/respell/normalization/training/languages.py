@@ -4,11 +4,11 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from itertools import islice
 
 import numpy as np
 
+from respell.text.frequencies import common_words
 from respell.text.languages import (
     BITS,
     ENOUGH_WORDS,
@@ -102,17 +102,9 @@ def _word_lists(initials: set[str]) -> dict[str, Frequencies]:
     """The modern languages in the same script."""
     return {
         code: words
-        for code, words in _all_word_lists().items()
+        for code, words in common_words().items()
         if sum(word[0] in initials for word in islice(words, 100)) > 30
     }
-
-
-@cache
-def _all_word_lists() -> dict[str, Frequencies]:
-    import wordfreq
-
-    codes = sorted(wordfreq.available_languages("small"))
-    return {code: wordfreq.get_frequency_dict(code, "small") for code in codes}
 
 
 def _identify(counts: Counter[str]) -> str | None:

@@ -5,11 +5,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from respell.normalization.cards import PARTS, About, Card
+from respell.normalization.cards import PARTS, About, Card, write_card
 from respell.normalization.data.named import Splits
 from respell.normalization.data.splits import DataSettings
 from respell.normalization.locations import is_name
-from respell.normalization.models.base import Model
+from respell.normalization.models.base import BaseModel
+from respell.normalization.normalizer import Normalizer
+from respell.runs.products import CARD, is_users_card
+from respell.runs.tracking import FINAL, Tracker, Tracking
 
 NAMED = {
     "ligurian": About("cc-by-4.0", "lij", "1846–1909", "Lusito, Ferrante and Maillard 2023"),
@@ -26,7 +29,7 @@ NAMED = {
 
 def card_of(
     given: About,
-    model: Model,
+    model: BaseModel,
     data: DataSettings,
     splits: Splits,
     init: Path | None,
@@ -38,13 +41,26 @@ def card_of(
         "Licence of the pairs": known.license,
         "Training pairs": splits.train and f"{len(splits.train):,}",
         "Lines of text in the standard spelling": splits.mono and f"{len(splits.mono):,}",
+        "Words of the corpus": data.corpus and f"{metrics['corpus']['tokens']:,}",
+        "Modern words": data.language and "from the wordfreq package (Speer 2022), under CC BY-SA 4.0",
         "Fine-tuned from": init
         and f"{f'`{init.as_posix()}`' if is_name(init) else 'another model'}, under its own licence",
     }
-    if data.mono or data.synthetic or init or model.base_model:
+    if data.mono or data.corpus or data.language or data.synthetic or init or model.base_model:
         known = replace(known, license=None)
     return Card(
         replace(known, **{key: value for key, value in asdict(given).items() if value}),
         {label: text for label, text in facts.items() if text},
         {part: metrics[part] for part in PARTS if getattr(splits, part)},
     )
+
+
+def publish(
+    final: Normalizer, card: Card, metrics: Mapping[str, Any], tracking: Tracking, tracker: Tracker
+) -> None:
+    """Give the saved model its card, and W&B the final scores and, on request, the model."""
+    tracker.summarize({FINAL: metrics})
+    if not is_users_card(tracker.home / "model" / CARD):  # a replacement is made elsewhere
+        write_card(tracker.folder / "model", final, card)
+    if tracking.log_model:
+        tracker.model(tracker.folder / "model")

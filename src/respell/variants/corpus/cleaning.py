@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import regex
 
 from respell.errors import RespellError
+from respell.text.corpus import rejoined
 from respell.text.folding import nfc
 from respell.variants.corpus.vocabulary import MAX_LENGTH
 from respell.variants.settings import WordSettings
@@ -19,7 +20,6 @@ _QUOTATION = regex.compile(
     rf"(?<!(?<!{_LETTER}){_LETTER}|\s)'(?!{_LETTER})"
 )
 _NUMBER = regex.compile(r"\p{N}|^\P{L}*$(?<!\p{Co}.*)")
-_ENDS_IN_LETTER = regex.compile(rf"(?:{_LETTER}|[\])])$")
 _TIDY = str.maketrans("’‘ʼ", "'''", "\u00ad\ufeff")
 _LONGEST_ELISION = 3
 
@@ -46,7 +46,9 @@ class Cleaner:
 
     def clean(self, lines: Iterable[str]) -> Iterator[str]:
         """The lines of one document, with broken words whole, expansions spelled out, and no remarks."""
-        text = nfc("\n".join(self._rejoin(lines)).translate(_TIDY))
+        whole = list(rejoined(lines, self.settings.hyphens))
+        self.rejoined += sum(breaks for _, breaks in whole)
+        text = nfc("\n".join(line for line, _ in whole).translate(_TIDY))
         for remark in self._remarks:
             text = remark.sub(self._remove, text)
         for expansion in self._expansions:
@@ -57,21 +59,6 @@ class Cleaner:
         if match[0]:
             self.removed["remark", " ".join(match[0].split())] += 1
         return "\n" * ("\n" in match[0])
-
-    def _rejoin(self, lines: Iterable[str]) -> Iterator[str]:
-        """Move the second half of a broken word up. Before a capital, a hyphen is taken for a real one."""
-        hyphens, held = self.settings.hyphens, ""
-        for line in filter(None, map(str.strip, lines)):
-            stem, rest = held.rstrip(hyphens), line.lstrip(hyphens)
-            broken = stem != held and _ENDS_IN_LETTER.search(stem[-1:]) and rest[:1].isalpha()
-            if broken and not (rest[0].isupper() and stem[-1].islower()):
-                half, *others = rest.split(maxsplit=1)
-                held, line = stem + half, "".join(others)
-                self.rejoined += 1
-            if line:
-                yield held
-                held = line
-        yield held
 
     def words(self, line: str) -> Iterator[tuple[str, int, int]]:
         """Each word of a clean line as written, with its span. Apostrophes of elision stay; quotation marks go."""

@@ -1,6 +1,5 @@
 """A word list with frequencies, and its file."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,14 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from respell.errors import require
+from respell.text.delimited import whole_number
 from respell.text.tables import WORD_LIST, read_table, write_table
 from respell.variants.arrays import Ints
 
 MAX_LENGTH = 100
 MAX_WORDS = 2_000_000
-
-# Spreadsheets write 1234 as 1234.0, or with any separator between the thousands.
-_COUNT = re.compile(r"([0-9]{1,3}(?:[.,'\s][0-9]{3}){1,4}|[0-9]{1,15})(?:[.,]00?)?")
 
 
 @dataclass
@@ -62,9 +59,11 @@ def read_counts(path: Path, encoding: str, default: int) -> Counter[str]:
         require(
             "\t" not in token and len(token.splitlines()) == 1, f"{where}: a token holds a tab or line end"
         )
-        number = _COUNT.fullmatch(frequency)
-        require(number or not counted, f"{where}: the frequency {frequency!r} is not a whole number")
-        counts[token] += int(re.sub(r"\D", "", number[1])) if number else default
+        number = whole_number(frequency)
+        require(
+            number is not None or not counted, f"{where}: the frequency {frequency!r} is not a whole number"
+        )
+        counts[token] += default if number is None else number
     # A last row that holds the sum of three or more others is a spreadsheet's total, whatever it is called.
     last = rows[-1][1][0] if counted and len(counts) > 3 else ""
     if last[:1].isupper() and 2 * counts[last] == counts.total():

@@ -25,13 +25,13 @@ class Level(NamedTuple):
         return slots, self.keys[slots] == hashes
 
 
-def _hashes(text: str) -> Iterator[np.ndarray]:
-    """For each length up to ORDER, the hash of the n-gram that ends at each position."""
+def _hashes(text: str, order: int = ORDER) -> Iterator[np.ndarray]:
+    """For each length up to `order`, the hash of the n-gram that ends at each position."""
     codes = (
         np.frombuffer(plain(text).encode("utf-32-le", "surrogatepass"), dtype=np.uint32).astype(np.uint64) + 1
     )
     hashes = codes
-    for _ in range(ORDER):
+    for _ in range(order):
         yield hashes
         hashes = np.roll(hashes, 1) * np.uint64(0x9E3779B97F4A7C15) + codes
 
@@ -41,11 +41,11 @@ class NgramModel:
         self.levels = levels
 
     @classmethod
-    def train(cls, lines: Sequence[str]) -> "NgramModel":
+    def train(cls, lines: Sequence[str], longest: int = ORDER) -> "NgramModel":
         # The text is read as a ring, so every n-gram has a context and a predecessor.
         text = "".join(line + LINE_BREAK for line in lines)
         tables: list[tuple[np.ndarray, ...]] = []
-        for hashes in _hashes(text):
+        for hashes in _hashes(text, longest):
             keys, first, inverse, counts = np.unique(
                 hashes, return_index=True, return_inverse=True, return_counts=True
             )
@@ -53,7 +53,7 @@ class NgramModel:
         levels: list[Level] = []
         probabilities = np.empty(0)
         for order, (keys, first, inverse, counts) in enumerate(tables):
-            if order + 1 < ORDER:  # shorter n-grams count the different characters that come before them
+            if order + 1 < longest:  # shorter n-grams count the different characters that come before them
                 counts = np.bincount(inverse[tables[order + 1][1]], minlength=len(keys))
             if order == 0:
                 probabilities = counts / counts.sum()
@@ -97,7 +97,7 @@ class NgramModel:
         scores = np.full(len(joined), -12.0)  # a character that the model never saw
         active = np.arange(len(joined))
         backoffs = np.zeros(len(joined))
-        for level, hashes in zip(self.levels, _hashes(joined), strict=True):
+        for level, hashes in zip(self.levels, _hashes(joined, len(self.levels)), strict=True):
             wanted, inverse = np.unique(hashes[active], return_inverse=True)
             slots, found = level.find(wanted)
             found = found[inverse]

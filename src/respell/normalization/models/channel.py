@@ -1,0 +1,102 @@
+"""A noisy channel, learned from a corpus without pairs. `normalization/channel/` does the work."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from respell.errors import require
+from respell.normalization.channel.corpus import word_spans
+from respell.normalization.channel.reader import Reader
+from respell.normalization.channel.state import Labels, State, from_arrays, to_arrays
+from respell.normalization.models.base import BaseModel, Candidate, Request, SegmentCandidates
+from respell.normalization.models.guards import PLACEHOLDER
+from respell.normalization.models.profile import Profile
+from respell.text.align import spaced_words
+from respell.text.folding import APOSTROPHES, lower, plain
+
+
+@dataclass
+class ChannelSettings:
+    """See conf/model/channel.yaml."""
+
+    max_length: int
+    most_words: int
+    rounds: int
+    tolerance: float
+    weights: dict[str, float]
+
+    def __post_init__(self) -> None:
+        for name in ("max_length", "most_words", "rounds"):
+            require(getattr(self, name) > 0, f"model.network.{name} must be above 0")
+
+
+class Channel(BaseModel):
+    """The vocabulary holds the language's code and the labels."""
+
+    Settings = ChannelSettings
+    learns_tokenizer = False
+    holds_words = "the words of the corpus and of the modern text, with their counts and their neighbours"
+    state: State
+
+    def __init__(self, settings: ChannelSettings, profile: Profile, vocabulary: dict[str, Any]) -> None:
+        super().__init__(settings, profile, vocabulary)
+        self.labels = Labels(vocabulary["pairs"], vocabulary["answers"])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_reader"}
+
+    @property
+    def device(self) -> torch.device:
+        return torch.device("cpu")
+
+    def stored_state(self) -> dict[str, Tensor]:
+        return {name: torch.tensor(array) for name, array in to_arrays(self.state).items()}
+
+    def load_stored(self, state: dict[str, Tensor]) -> None:
+        self.state = from_arrays(State, {name: tensor.numpy() for name, tensor in state.items()})
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.state, self.labels, self.settings.weights)
+
+    def decode(self, segments: Sequence[str], request: Request) -> list[SegmentCandidates]:
+        require(not request.temperature, "a channel model gives its likeliest spelling, and cannot sample")
+        split = [spaced_words(segment) for segment in segments]
+        spans = {word: _readable(word) for words in split for word in words}
+        keys = {word: [(plain(word[a:b]), word[a].isupper()) for a, b in own] for word, own in spans.items()}
+        found = iter(self._reader.read([[key for word in words for key in keys[word]] for words in split]))
+        return [[_candidates(lower(word), spans[word], found) for word in words] for words in split]
+
+
+def _readable(word: str) -> list[tuple[int, int]]:
+    """The spans of the words in a stretch without spaces, but for those beside hidden letters, as in `viiii`."""
+    return [(a, b) for a, b in word_spans(word) if 2 * PLACEHOLDER not in word[max(a - 2, 0) : b + 2]]
+
+
+def _candidates(word: str, spans: list[tuple[int, int]], found: Iterator[list[Candidate]]) -> list[Candidate]:
+    """The best form of each span, with the other forms of the last one."""
+    if not spans:
+        return [(word, 0.0)]
+    *first, last = islice(found, len(spans))
+    head, total = word[: spans[0][0]], 0.0
+    for (start, end), (following, _), ((form, score), *_) in zip(spans, spans[1:], first, strict=False):
+        head, total = head + _typeset(form, word[start:end]) + word[end:following], total + score
+    start, end = spans[-1]
+    return [(head + _typeset(form, word[start:end]) + word[end:], total + score) for form, score in last]
+
+
+def _typeset(form: str, source: str) -> str:
+    """With the source's kind of apostrophe."""
+    if source.isalpha():
+        return form
+    if form == plain(source):
+        return source
+    return form.replace("'", next((each for each in source if each in APOSTROPHES), "'"))
+
+
+MODEL = Channel

@@ -1,0 +1,165 @@
+"""A whole training job without pairs: read and check the corpus, learn the channel, save and evaluate."""
+
+import logging
+import zlib
+from collections import Counter
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from rapidfuzz.distance import Levenshtein
+
+from respell.normalization.cards import About
+from respell.normalization.channel.state import Labels, State, to_arrays
+from respell.normalization.data.splits import DataSettings
+from respell.normalization.evaluation.results import evaluate, seen_words
+from respell.normalization.locations import CONFIG
+from respell.normalization.models.channel import Channel, ChannelSettings
+from respell.normalization.models.guards import Guards
+from respell.normalization.models.profile import Profile
+from respell.normalization.normalizer import Normalizer
+from respell.normalization.storage import save_model
+from respell.normalization.training.corrections import learn_corrections
+from respell.normalization.training.languages import own_languages
+from respell.normalization.training.parts import Parts
+from respell.normalization.training.provenance import card_of, publish
+from respell.normalization.training.settings import Hardware
+from respell.normalization.unpaired.material import Material, read_material
+from respell.normalization.unpaired.module import ChannelModule, fit
+from respell.normalization.unpaired.oracle import Oracle
+from respell.normalization.unpaired.start import first_state, labels_of
+from respell.runs import products
+from respell.runs.folder import FINDINGS, fingerprint
+from respell.runs.lifecycle import Plan, open_run
+from respell.runs.tracking import Tracker, Tracking, track, without
+from respell.text.checks import warn
+from respell.text.files import write_text
+from respell.text.folding import APOSTROPHES, base
+from respell.text.frequencies import language_code
+from respell.text.pairs import Pair
+
+SAMPLE_WORDS = 30_000
+_UNREAD = {
+    "overwrite",
+    "show",
+    "backnormalize",
+    "reverse",
+    "reverse_seed",
+    "reverse_vocab_ratio",
+    "tokenizer",
+    "optimizer",
+    "scheduler",
+}
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class UnpairedJob:
+    folder: Path
+    data: DataSettings
+    settings: ChannelSettings
+    hardware: Hardware
+    parts: Parts
+    tracking: Tracking
+    seed: int = 0
+    card: About = field(default_factory=About)
+    init: Path | None = None
+    overwrite: bool = False
+    reuse: bool = False
+    config: dict[str, Any] = field(default_factory=dict)
+
+
+def run_unpaired(job: UnpairedJob, start: Normalizer | None) -> dict[str, Any]:
+    """`start` is the model that `job.init` names. Returns what metrics.json holds."""
+    parent = start.model if start else None
+    assert parent is None or isinstance(parent, Channel)
+    inherited = parent.vocabulary["language"] if parent else None
+    language = language_code(job.data.language) if job.data.language else inherited
+    material = read_material(job.data, job.folder)
+    labels = labels_of(material, parent)
+    state = first_state(material, labels, job.data, language, job.settings.most_words, parent)
+    with open_run(job.folder, _plan(job, material, state, labels), job.overwrite, job.reuse) as work:
+        if work.metrics is not None:
+            log.info("%s is finished already", job.folder)
+            return work.metrics
+        write_text(work.folder / FINDINGS, "".join(line + "\n" for line in material.splits.findings))
+        warn(material.splits.findings, f"in {job.folder / FINDINGS}")
+        unread = _UNREAD | ({"model", "model_config"} if start else set())
+        with track(job.tracking, job.folder, "train", without(job.config, unread), work.folder) as tracker:
+            oracle = Oracle(material.oracle, job.data.budget or 0, job.data.oracle_errors, job.seed)
+            module = ChannelModule(state, labels, job.settings, oracle)
+            fit(module, job.hardware, job.parts, tracker)
+            final = _normalizer(_model(module, language), material, start)
+            save_model(final, tracker.folder / "model")
+            work.metrics = _scores(final, module, material, tracker)
+            about = replace(job.card, language=job.card.language or language)
+            card = card_of(about, final.model, job.data, material.splits, job.init, work.metrics)
+            publish(final, card, work.metrics, job.tracking, tracker)
+    return work.metrics
+
+
+def _plan(job: UnpairedJob, material: Material, state: State, labels: Labels) -> Plan:
+    splits, data = material.splits, job.data
+    identity = fingerprint(
+        [asdict(job.settings), job.hardware.max_epochs, job.parts.changes],
+        [zlib.crc32(array.tobytes()) for array in to_arrays(state).values()],
+        [asdict(labels), splits.train, splits.valid, splits.test],
+        [material.oracle, data.budget, data.oracle_errors, job.seed],
+    )
+    written = products.of_training(part for part in products.PARTS if getattr(splits, part))
+    parents = [job.init / CONFIG, job.init / "model" / CONFIG] if job.init else []
+    return Plan("train", job.config, identity, written, [*data.files(), *parents])
+
+
+def _model(module: ChannelModule, language: str | None) -> Channel:
+    state = module.state
+    profile = Profile(alphabet="", carries_case=True, guards=_guards(state, module.labels), capitals=2)
+    model = Channel(module.settings, profile, {"language": language, **asdict(module.labels)})
+    model.state = state
+    return model
+
+
+def _guards(state: State, labels: Labels) -> Guards:
+    """They allow what the corpus's own reading does. Only the signs inside a word are the channel's to change."""
+    words = Counter(
+        dict(
+            zip(
+                zip(state.corpus.words, state.candidates.best().forms, strict=True),
+                state.corpus.counts.tolist(),
+                strict=True,
+            )
+        )
+    )
+    signs = {c for old, modern in words for c in old if not c.isalpha() and c not in modern}
+    guards = Guards().widened(words, signs | set(APOSTROPHES * ("'" in signs)))
+    said = (
+        Levenshtein.distance(base(word), base(form)) for word in labels.words() for form in labels.forms(word)
+    )
+    return replace(guards, max_distance=max([guards.max_distance, *said]))
+
+
+def _normalizer(model: Channel, material: Material, start: Normalizer | None) -> Normalizer:
+    """The model's own reading of a sample stands in for the pairs that teach the language test."""
+    final = Normalizer(model, languages=start.languages if start else ())
+    if material.lines or not start:
+        sample = material.sample(SAMPLE_WORDS)
+        pairs = list(map(Pair, sample, Normalizer(model).normalize(sample)))
+        held = len(pairs) // 10
+        final.languages = own_languages(
+            pairs[held:], pairs[:held], material.splits.mono, start.languages if start else None
+        )
+    if start and (material.splits.given or start.corrections):
+        final.corrections = learn_corrections(material.splits.given, start, final)
+    return final
+
+
+def _scores(final: Normalizer, module: ChannelModule, material: Material, tracker: Tracker) -> dict[str, Any]:
+    corpus, splits = module.state.corpus, material.splits
+    facts = {"tokens": int(corpus.counts.sum()), "words": len(corpus.words), "rounds": module.current_epoch}
+    metrics = {
+        "corpus": facts | {name.removeprefix("train/"): value for name, value in module.scores.items()}
+    }
+    for part in products.PARTS:
+        if pairs := getattr(splits, part):
+            metrics[part] = evaluate([final], part, pairs, seen_words(splits.train), tracker)
+    return metrics

@@ -1,0 +1,104 @@
+"""The state that training starts from, once the corpus is known to be fit for it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+
+from respell.errors import RespellError, require
+from respell.normalization.channel.candidates import Candidates
+from respell.normalization.channel.corpus import Corpus, is_word
+from respell.normalization.channel.edits import Edits
+from respell.normalization.channel.lexicon import Lexicon
+from respell.normalization.channel.state import Labels, State
+from respell.normalization.data.splits import DataSettings
+from respell.normalization.models.channel import Channel
+from respell.normalization.unpaired.material import Material
+from respell.text.folding import base
+from respell.text.frequencies import common_words, word_frequencies
+
+FEWEST_TOKENS, FEWEST_WORDS, FEWEST_MODERN_WORDS = 1_000, 300, 1_000
+MOST_LANGUAGE_WORDS, COMMON_WORDS = 200_000, 3_000
+LEAST_SHARED, RIVAL_LEAD = 0.03, 1.5
+"""The corpus must share this much running text with the lexicon, and no language this many times as much."""
+
+
+def labels_of(material: Material, parent: Channel | None) -> Labels:
+    """What is said later of a word replaces what was said before."""
+    own, earlier = material.labels, parent.labels if parent else Labels()
+    standing = {word: form for word, form in earlier.answers.items() if form in own.pairs.get(word, [form])}
+    pairs = {
+        word: dict(Counter(earlier.pairs.get(word, {})) + Counter(own.pairs.get(word, {})))
+        for word in sorted(earlier.pairs.keys() | own.pairs.keys())
+    }
+    return Labels(pairs, standing | own.answers)
+
+
+def first_state(
+    material: Material,
+    labels: Labels,
+    data: DataSettings,
+    language: str | None,
+    most_words: int,
+    parent: Channel | None,
+) -> State:
+    before = parent.state if parent else None
+    labelled = Corpus.of_counts(dict.fromkeys(sorted(labels.words()), 0))
+    corpus = Corpus.merged([*([before.corpus] if before else []), material.corpus, labelled])
+    _require_enough(corpus, data)
+    mono = Corpus.merged([before.mono, material.mono]) if before else material.mono
+    lexicon = (
+        before.lexicon if before and not (data.language or data.mono) else _lexicon(language, mono, data)
+    )
+    _require_same_language(material.corpus if data.corpus else corpus, lexicon, data)
+    corpus = corpus.commonest(most_words, labels.words())
+    known = dict(zip(before.corpus.words, before.candidates.by_word(), strict=True)) if before else {}
+    candidates = Candidates.of(known.get(word, [word]) for word in corpus.words)
+    return State(corpus, candidates, before.edits if before else Edits.untrained(), lexicon, mono)
+
+
+def _lexicon(language: str | None, mono: Corpus, data: DataSettings) -> Lexicon:
+    require(
+        language or data.mono,
+        "the modern words are missing: give data.language=CODE, such as nl, or modern text as data.mono=FILE",
+    )
+    require(
+        language or len(mono.words) >= FEWEST_MODERN_WORDS,
+        f"{data.origin('mono')}: {len(mono.words):,} different words are too few to stand alone; "
+        f"it takes {FEWEST_MODERN_WORDS:,}, or data.language=CODE",
+    )
+    listed = islice(word_frequencies(language).items(), MOST_LANGUAGE_WORDS) if language else ()
+    return Lexicon.build({word: frequency for word, frequency in listed if is_word(word)}, mono)
+
+
+def _require_enough(corpus: Corpus, data: DataSettings) -> None:
+    tokens, words = int(corpus.counts.sum()), np.count_nonzero(corpus.counts)
+    require(
+        tokens >= FEWEST_TOKENS and words >= FEWEST_WORDS,
+        f"{data.origin('corpus' if data.corpus else 'train')}: {tokens:,} words, {words:,} of them different, are too "
+        f"few to show a spelling's habits; it takes {FEWEST_TOKENS:,}, and {FEWEST_WORDS} different ones",
+    )
+
+
+def _require_same_language(corpus: Corpus, lexicon: Lexicon, data: DataSettings) -> None:
+    ours = _shares(zip(corpus.words, (corpus.counts / max(corpus.counts.sum(), 1)).tolist(), strict=True))
+    own = (ours & _shares(zip(lexicon.words, lexicon.frequencies.tolist(), strict=True))).total()
+    shared = {code: (ours & _shares(words.items())).total() for code, words in common_words().items()}
+    rival = max(shared, key=shared.__getitem__)
+    # Without frequencies, a list shares little running text even with its own language.
+    leads = shared[rival] > RIVAL_LEAD * own and lexicon.frequencies[0] > 0.01
+    if leads or own < LEAST_SHARED:
+        modern = f"data.language={data.language}" if data.language else "the modern words"
+        hint = f"; it looks like data.language={rival}" if shared[rival] > 5 * LEAST_SHARED else ""
+        raise RespellError(
+            f"{data.origin('corpus' if data.corpus else 'train')} is not in the language of {modern}{hint}"
+        )
+
+
+def _shares(frequencies: Iterable[tuple[str, float]]) -> Counter[str]:
+    """Of the commonest words, without their accents."""
+    shares: Counter[str] = Counter()
+    for word, share in islice(frequencies, COMMON_WORDS):
+        shares.update({base(word): share})
+    return shares
