@@ -51,7 +51,7 @@ class Tuning:
         return training_pairs((self.store.whole(each)[0] for each in checked), self._knows)
 
     def _knows(self, word: str) -> bool:
-        return not self._seen or sum(self._seen.get(word.lower(), {}).values()) >= WELL_KNOWN
+        return not self._seen or sum(self._seen.get(word.lower(), {}).values()) >= WELL_KNOWN[0]
 
     def start(self) -> None:
         pairs = self.pairs()

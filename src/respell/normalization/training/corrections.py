@@ -1,14 +1,15 @@
 """Make the table of corrections, once a model of any kind has been fine-tuned on them."""
 
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from operator import ge
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
 from respell.normalization.corrections import (
-    ANYWHERE,
     CLOSE,
     LOOSE,
     CorrectedLine,
@@ -27,8 +28,8 @@ from respell.text.folding import lower
 from respell.text.marks import split_edges
 from respell.text.pairs import Pair
 
-WELL_KNOWN = 5
-"""A word that the parent has seen this often in another spelling must be corrected twice to change anywhere."""
+WELL_KNOWN = (3, 10, 50)
+"""How often the parent has seen a word in other spellings, for it to need two, three and four corrections."""
 LATEST = 2
 """The weight of the latest fine-tuning that has a say on a context. Earlier ones weigh 1."""
 
@@ -58,6 +59,10 @@ class Occurrence(NamedTuple):
     def is_kept_name(self) -> bool:
         written = self.passage.words[self.start]
         return written == self.target != lower(written) and not self.opens_sentence
+
+    def is_confined_by(self, reach: Reach) -> bool:
+        """Whether a context has a neighbour on each side on which the line has one."""
+        return all(map(ge, reach, (self.start > 0, self.end < len(self.passage.words))))
 
     def lessons(self, reaches: Sequence[Reach]) -> Iterator[tuple[str, str, Reach]]:
         """The keys that it has a say on, and the entry that it asks for."""
@@ -149,13 +154,14 @@ def _stretch(following: list[Occurrence], end: int) -> Occurrence | None:
 
 
 def _is_trusted(words: tuple[str, ...], occurrences: list[Occurrence], parent: Normalizer) -> bool:
-    """Whether a phrase's corrections may hold anywhere. One `thee` for `the` says little about the next `the`."""
+    """Whether a phrase's corrections may hold out of their context. One `thee` for `the` says little about the next `the`."""
     corrected = [each for each in occurrences if each.corrected]
-    if len(corrected) > 1 or any(each.stands_alone or each.is_kept_name for each in corrected):
+    if any(each.stands_alone or each.is_kept_name for each in corrected):
         return True
     seen = parent.reranker.seen.words.get(" ".join(words), {}) if parent.reranker else {}
-    spellings = {bare(each.target) for each in corrected or occurrences}
-    return sum(count for piece, count in seen.items() if piece.strip() not in spellings) < WELL_KNOWN
+    spellings = {bare(each.target) + " " for each in corrected or occurrences}
+    otherwise = sum(count for piece, count in seen.items() if lower(piece) not in spellings)
+    return max(len(corrected), 1) > bisect(WELL_KNOWN, otherwise)
 
 
 def _entries(occurrences: list[Occurrence], trusted: bool) -> dict[str, str]:
@@ -165,7 +171,7 @@ def _entries(occurrences: list[Occurrence], trusted: bool) -> dict[str, str]:
     for each in occurrences:
         for key, entry, reach in each.lessons((*CLOSE, *LOOSE)):
             votes[key].append((entry, each))
-            if (each.corrected or each.missed) and (trusted or reach != ANYWHERE):
+            if (each.corrected or each.missed) and (trusted or each.is_confined_by(reach)):
                 wanted[key] = None
     entries = {key: winner for key in wanted if (winner := _winner(votes[key]))}
     for each in occurrences:

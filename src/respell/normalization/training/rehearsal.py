@@ -17,7 +17,8 @@ from respell.text.pairs import Pair
 FEWEST_TO_HOLD_OUT = 400
 """Words."""
 MOST_CORRECTIONS, MOST_WORDS = 300, 10_000
-"""Beyond either, pairs are new training data, which may change the model as much as it takes."""
+MOST_WRONG = 0.3
+"""Pairs with more corrections, in number and as a share of their words, are new training data, as are more words."""
 REHEARSED_LINES, WORDS_A_LINE = 200, 6
 SHARE_OF_EPOCHS = 0.2
 COPIES = 2
@@ -32,7 +33,8 @@ def are_corrections(parent: Normalizer, pairs: list[Pair]) -> bool:
     if words > MOST_WORDS:
         return False
     foreign = sum(map(bool, foreign_spans(list(targets), parent.languages)))
-    return 2 * foreign < len(targets) and sum(map(len, mistakes(parent, targets))) <= MOST_CORRECTIONS
+    wrong = sum(map(len, mistakes(parent, targets)))
+    return 2 * foreign < len(targets) and wrong <= max(MOST_CORRECTIONS, MOST_WRONG * words)
 
 
 def rehearsed(training: Training, splits: Splits, parent: Normalizer) -> tuple[Training, Splits]:
