@@ -11,6 +11,7 @@ import respell
 from respell.errors import RespellError
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.training.corrections import learn_corrections
+from respell.normalization.training.rehearsal import restrain
 from respell.text.pairs import Pair, write_pairs
 from respell.text.rules import Rules
 from respell.text.spans import texts
@@ -58,6 +59,15 @@ def test_one_line_is_enough_and_outlasts_later_fine_tunings(train, toy_model, to
     assert not (start / "model" / "corrections.json").exists()
 
 
+def test_a_network_that_has_drifted_is_taken_back(parent, toy_pairs):
+    tuned = pickle.loads(pickle.dumps(parent))
+    tuned.model.load_stored({name: -weights for name, weights in parent.model.stored_state().items()})
+    lines = ["phvrn dvlt svnie trvph lvndie", "phalt rvst phlvn seasie"]
+    assert tuned.normalize(lines) != parent.normalize(lines)
+    restrain(tuned, parent, toy_pairs, seed=0)
+    assert tuned.normalize(lines) == parent.normalize(lines)
+
+
 def test_corrections_hold_inside_other_text_and_keep_its_layout(parent):
     tuned = corrected(parent, LETTER)
     assert tuned.normalize([" ".join(LETTER)]) == [" ".join(LETTER.values())]
@@ -94,6 +104,13 @@ def test_two_contexts_keep_two_spellings_and_the_later_correction_wins(parent):
         "and which tree",
         "a which a you a",
     ]
+
+
+def test_a_word_that_joins_several_others_joins_any(parent):
+    joins = {"a my selfe rvn": "a myself run", "him selfe, far": "himself, far"}
+    assert corrected(parent, joins).normalize(["selfe. Svn selfe, selfe"]) == ["self. Sunself, self"]
+    apart = corrected(parent, joins, {"the selfe sea": "the self sea"})
+    assert apart.normalize(["svn selfe"])[0].startswith("sun ")
 
 
 def test_words_that_were_left_apart_stay_apart(parent):

@@ -11,7 +11,7 @@ from respell.text.analysis import Alternative, Analysis, Spans, Word
 from respell.text.case import carry_case
 from respell.text.folding import lower, nfc
 from respell.text.marks import ENDS_SENTENCE, split_edges
-from respell.text.spans import Span, impose, texts
+from respell.text.spans import Span, impose, rebuild, texts
 
 Reach = tuple[int, int]
 """How many words before and after a phrase belong to its context."""
@@ -98,13 +98,20 @@ class CorrectedLine(NamedTuple):
 class Match(NamedTuple):
     span: Span
     in_context: bool
+    is_suffix: bool = False
+    """It joins whatever word stands before it."""
 
 
 class Corrections:
-    """`lines` come back whole. `entries` say what a phrase becomes in other lines, by `Passage.contexts`."""
+    """`lines` come back whole. `entries` say what a phrase becomes in other lines, by `Passage.contexts`.
 
-    def __init__(self, lines: Mapping[str, CorrectedLine], entries: Mapping[str, str]) -> None:
-        self.lines, self.entries = lines, entries
+    `suffixes` are words that join any word before them, each with its spelling.
+    """
+
+    def __init__(
+        self, lines: Mapping[str, CorrectedLine], entries: Mapping[str, str], suffixes: Mapping[str, str]
+    ) -> None:
+        self.lines, self.entries, self.suffixes = lines, entries, suffixes
         lengths: dict[str, set[int]] = {}
         for phrase in {key.partition("\t")[0] for key in entries}:
             words = phrase.split(" ")
@@ -112,38 +119,44 @@ class Corrections:
         self._lengths = {first: sorted(own, reverse=True) for first, own in lengths.items()}
 
     def to_bytes(self) -> bytes:
-        return json.dumps({"lines": self.lines, "entries": self.entries}, ensure_ascii=False).encode()
+        return json.dumps(
+            {"lines": self.lines, "entries": self.entries, "suffixes": self.suffixes}, ensure_ascii=False
+        ).encode()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         stored = json.loads(content)
         return cls(
-            {source: CorrectedLine(*row) for source, row in stored["lines"].items()}, stored["entries"]
+            {source: CorrectedLine(*row) for source, row in stored["lines"].items()},
+            stored["entries"],
+            stored["suffixes"],
         )
 
     def matches(self, line: str, foreign: Spans = ()) -> list[Match]:
         """What the table says about a line, in order. In `foreign` spans it takes a corrected context."""
         words = nfc(line).split()
         if known := self.lines.get(source := " ".join(words)):
-            found = [(*phrase, True) for phrase in phrases(source, known.target)]
+            found = [(*phrase, True, False) for phrase in phrases(source, known.target)]
         else:
             found = list(self._search(Passage(words)))
         places = [match.span() for match in _WORD.finditer(line)] if found else []
         matches = []
-        for first, last, target, in_context in found:
+        for first, last, target, in_context, is_suffix in found:
             start, end = places[first][0], places[last - 1][1]
             is_foreign = any(begin < end and start < stop for begin, stop in foreign)
             # Line ends and tabs are layout, which no join may swallow.
             if len(line[start:end].replace(" ", "").split()) == 1 and (in_context or not is_foreign):
-                matches.append(Match(Span(start, end, target), in_context))
+                matches.append(Match(Span(start, end, target), in_context, is_suffix))
         return matches
 
-    def _search(self, passage: Passage) -> Iterator[tuple[int, int, str, bool]]:
+    def _search(self, passage: Passage) -> Iterator[tuple[int, int, str, bool, bool]]:
         reached = 0
         for start, word in enumerate(passage.bare):
             if word in self._lengths and start >= reached and (found := self._at(passage, start)):
-                yield start, *found
+                yield start, *found, False
                 reached = found[0]
+            elif word in self.suffixes and start >= reached and passage.words[start].startswith(word):
+                yield start, start + 1, self.suffixes[word] + passage.words[start][len(word) :], False, True
 
     def _at(self, passage: Passage, start: int) -> tuple[int, str, bool] | None:
         """The longest phrase in a close context, or else in a loose one."""
@@ -175,7 +188,7 @@ def overrule(analysis: Analysis, matches: Sequence[Match]) -> Analysis:
         return analysis
     starts, ends = (set(side) for side in zip(*(word.source_span for word in analysis.words), strict=True))
     spans = [
-        span for span, in_context in matches if in_context or (span.start in starts and span.end in ends)
+        span for span, in_context, _ in matches if in_context or (span.start in starts and span.end in ends)
     ]
     ruled = impose(analysis, spans)
     decided, before = {span[:2] for span in spans}, {word.source_span: word for word in analysis.words}
@@ -186,4 +199,21 @@ def overrule(analysis: Analysis, matches: Sequence[Match]) -> Analysis:
         others = Alternative(texts(analysis, own)[1], own.confidence), *own.alternatives
         return word._replace(alternatives=tuple(o for o in others if o.text != texts(ruled, word)[1])[:4])
 
-    return ruled._replace(words=tuple(map(with_alternatives, ruled.words)))
+    suffixes = {match.span[:2] for match in matches if match.is_suffix}
+    return _with_suffixes(ruled._replace(words=tuple(map(with_alternatives, ruled.words))), suffixes)
+
+
+def _with_suffixes(analysis: Analysis, suffixes: set[tuple[int, int]]) -> Analysis:
+    """Nobody has checked such a join, so it is as likely as not, and the words apart are its alternative."""
+    if not suffixes:
+        return analysis
+    words: list[tuple[Word, str]] = []
+    for word in analysis.words:
+        (start, end), target = word.source_span, texts(analysis, word)[1]
+        before = analysis.source[max(start - 2, 0) : start]
+        if (start, end) in suffixes and before[:1].isalpha() and before.endswith(" "):
+            last, stem = words.pop()
+            apart = (Alternative(f"{stem} {target}", 0.5),)
+            word, target = Word((last.source_span[0], end), (0, 0), 0.5, apart), stem + target
+        words.append((word, target))
+    return rebuild(analysis.source, words)

@@ -23,6 +23,7 @@ from respell.normalization.corrections import (
 )
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.training.examples import tidy_pairs
+from respell.text.align import word_pieces
 from respell.text.case import carry_case
 from respell.text.folding import lower
 from respell.text.marks import split_edges
@@ -86,11 +87,11 @@ def learn_corrections(pairs: Sequence[Pair], parent: Normalizer, tuned: Normaliz
         standing = earlier.corrected if earlier else ()
         lines[source] = CorrectedLine(target, generation, sorted({*wrong, *standing}))
     missed = mistakes(tuned, {source: line.target for source, line in lines.items()})
-    occurrences = _contested(list(map(_occurrences, lines, lines.values(), missed)))
+    occurrences = list(map(_occurrences, lines, lines.values(), missed))
     entries: dict[str, str] = {}
-    for words, own in occurrences.items():
+    for words, own in _contested(occurrences).items():
         entries |= _entries(own, _is_trusted(words, own, parent))
-    return Corrections(lines, entries)
+    return Corrections(lines, entries, _suffixes(list(chain(*occurrences)), parent))
 
 
 def mistakes(normalizer: Normalizer, targets: Mapping[str, str]) -> list[set[int]]:
@@ -154,14 +155,34 @@ def _stretch(following: list[Occurrence], end: int) -> Occurrence | None:
 
 
 def _is_trusted(words: tuple[str, ...], occurrences: list[Occurrence], parent: Normalizer) -> bool:
-    """Whether a phrase's corrections may hold out of their context. One `thee` for `the` says little about the next `the`."""
+    """Whether corrections may hold out of their context. One `thee` for `the` says little about the next `the`."""
     corrected = [each for each in occurrences if each.corrected]
     if any(each.stands_alone or each.is_kept_name for each in corrected):
         return True
-    seen = parent.reranker.seen.words.get(" ".join(words), {}) if parent.reranker else {}
+    seen = _seen(parent, " ".join(words))
     spellings = {bare(each.target) + " " for each in corrected or occurrences}
     otherwise = sum(count for piece, count in seen.items() if lower(piece) not in spellings)
     return max(len(corrected), 1) > bisect(WELL_KNOWN, otherwise)
+
+
+def _seen(parent: Normalizer, word: str) -> Mapping[str, int]:
+    return parent.reranker.seen.words.get(word, {}) if parent.reranker else {}
+
+
+def _suffixes(occurrences: list[Occurrence], parent: Normalizer) -> dict[str, str]:
+    """The words that were joined to several others and never left apart, as `selfe` in `my selfe`, `him selfe`."""
+    stems, spellings = defaultdict(set), {}
+    for each in occurrences:
+        if each.corrected and len(each.words) == 2 and " " not in each.target:
+            stems[each.words[1]].add(each.words[0])
+            spellings[each.words[1]] = word_pieces(" ".join(each.words), bare(each.target))[1]
+    apart = {each.words[0] for each in occurrences}
+    return {
+        word: spelling
+        for word, spelling in spellings.items()
+        if len(stems[word]) > 1 and spelling and word not in apart
+        if sum(_seen(parent, word).values()) < WELL_KNOWN[1]
+    }
 
 
 def _entries(occurrences: list[Occurrence], trusted: bool) -> dict[str, str]:

@@ -22,6 +22,11 @@ MOST_WRONG = 0.3
 REHEARSED_LINES, WORDS_A_LINE = 200, 6
 SHARE_OF_EPOCHS = 0.2
 COPIES = 2
+PROBE_LINES = 150
+MOST_DRIFT = 0.08
+"""Of made-up words. Running text, most of whose words a model knows, changes about a third as much."""
+STEPS_BACK = (0.4, 0.5, 1.0)
+"""How far each step takes the weights towards the parent's."""
 
 
 def are_corrections(parent: Normalizer, pairs: list[Pair]) -> bool:
@@ -41,12 +46,43 @@ def rehearsed(training: Training, splits: Splits, parent: Normalizer) -> tuple[T
     """A short schedule, and the corrections among made-up lines. Other such lines help to choose the epoch."""
     own = tidy_pairs(splits.train)
     lines = _made_up(parent, {bare(word) for pair in own for word in pair.source.split()}, training.seed)
-    rehearsal = list(map(Pair, lines, parent.normalize(lines)))
+    rehearsal = list(map(Pair, lines, _everywhere(parent).normalize(lines)))
     schedule = training.recipe.schedule
     schedule = replace(schedule, epochs=max(round(SHARE_OF_EPOCHS * schedule.epochs), 1))
     parts = own * COPIES + rehearsal[:REHEARSED_LINES], own + rehearsal[REHEARSED_LINES:]
     train, valid = map(_by_word, parts) if parent.model.profile.by_word else parts
     return replace(training, recipe=replace(training.recipe, schedule=schedule)), Splits(train, valid)
+
+
+def restrain(tuned: Normalizer, parent: Normalizer, pairs: list[Pair], seed: int) -> None:
+    """Move the weights back towards the parent's until few of the words that neither model knows change."""
+    known = parent.reranker.seen.words if parent.reranker else " ".join(p.source for p in pairs).split()
+    words = [word for word in known if word.isalpha()]
+    if not words:
+        return
+    generator = random.Random(seed)
+    count = PROBE_LINES * WORDS_A_LINE
+    halves = zip(*(generator.choices(words, k=count) for _ in range(2)), strict=True)
+    lines = _as_lines([head[: len(head) // 2] + tail[len(tail) // 2 :] for head, tail in halves])
+    before = dict(zip(lines, _everywhere(parent).normalize(lines), strict=True))
+    model = tuned.model
+    for step in STEPS_BACK:
+        if sum(map(len, mistakes(_everywhere(tuned), before))) <= MOST_DRIFT * count:
+            return
+        state = {name: weights.clone() for name, weights in model.stored_state().items()}
+        for name, weights in parent.model.stored_state().items():
+            if weights.is_floating_point():
+                state[name][: len(weights)].lerp_(weights, step)
+        model.load_stored(state)
+
+
+def _everywhere(normalizer: Normalizer) -> Normalizer:
+    """Without the language test, which made-up lines might fail, and without the table."""
+    return Normalizer(normalizer.model, normalizer.reranker)
+
+
+def _as_lines(words: list[str]) -> list[str]:
+    return [" ".join(words[start : start + WORDS_A_LINE]) for start in range(0, len(words), WORDS_A_LINE)]
 
 
 def _by_word(pairs: list[Pair]) -> list[Pair]:
@@ -61,5 +97,4 @@ def _made_up(parent: Normalizer, taken: set[str], seed: int) -> list[str]:
         return []
     weights = [sum(seen[word].values()) ** 0.5 for word in words]
     count = REHEARSED_LINES * 5 // 4
-    drawn = random.Random(seed).choices(words, weights, k=count * WORDS_A_LINE)
-    return [" ".join(drawn[start::count]) for start in range(count)]
+    return _as_lines(random.Random(seed).choices(words, weights, k=count * WORDS_A_LINE))
