@@ -5,7 +5,12 @@ import { input } from "./dom.js";
 
 /** `current()` gives the text of the word on show, and `decide(text)` saves another. */
 export function correctionField(current, decide) {
-  const node = input("Type a correction  ( E )", { class: { word: true }, onfocus: offer, oninput, onkeydown });
+  const node = input("Type a correction  ( E )", {
+    class: { word: true },
+    onfocus: offer,
+    oninput,
+    onkeydown,
+  });
   // An emptied field is a correction too.
   let typed = false;
 

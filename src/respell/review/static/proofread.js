@@ -87,7 +87,11 @@ export async function proofread(root, parameters) {
 
   /** Save a decision on a word, and show that word as it then stands. */
   async function save(route, { number, source }, body) {
-    const { action, count } = await post(`${path}/${route}`, { word: number, source: plain(source), ...body });
+    const { action, count } = await post(`${path}/${route}`, {
+      word: number,
+      source: plain(source),
+      ...body,
+    });
     decisions.push({ action, number });
     all = false;
     await show({ word: number });
@@ -155,7 +159,9 @@ export async function proofread(root, parameters) {
     const candidate = ({ marked, probability, original, current }, index) => {
       const notes = [original && "unchanged", probability != null && percent(probability)].filter(Boolean);
       const content = [h("span.grow", {}, spelled(marked)), h("span.note", {}, notes.join(" · ") || "yours")];
-      return Object.assign(button(option(index), "button.candidate", content), { ariaPressed: String(current) });
+      return Object.assign(button(option(index), "button.candidate", content), {
+        ariaPressed: String(current),
+      });
     };
     fill(
       choices,

@@ -13,7 +13,8 @@ export function tuning(onretrained) {
   let timer;
 
   function show({ running, error, model }) {
-    if (running) fill(node, h("progress", { "aria-label": "Retraining" }), " Retraining in the background. Carry on.");
+    if (running)
+      fill(node, h("progress", { "aria-label": "Retraining" }), " Retraining in the background. Carry on.");
     else if (error) fill(node, h("span.failure", {}, `Retraining failed: ${error}`));
     else fill(node, model && ["Retrained. The model is in ", h("code", {}, model)]);
     if (wasRunning && !running && !error) queue(onretrained);
