@@ -100,7 +100,8 @@ def routes(project: Project) -> Blueprint:
         """Context for a word and for its commonest variant, and the cluster's links with its own first."""
         word, cluster = field("word", str), words("words")
         links = sorted(project.links(cluster), key=lambda link: word not in link[:2])
-        shown = sorted(cluster, key=lambda each: (each != word, -project.frequency(each)))[:2]
+        ranks = project.watcher.snapshot().scores.vocabulary.index
+        shown = sorted(cluster, key=lambda each: (each != word, ranks[each]))[:2]
         return {
             "contexts": [project.contexts(each, CONTEXTS) for each in shown],
             "links": [link._asdict() for link in links[:LINKS]],

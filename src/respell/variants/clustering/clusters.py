@@ -38,17 +38,17 @@ def describe(
     targets = heads.targets(vocabulary.frequencies, threshold).tolist()
     at_risk = np.bincount(groups, heads.tokens_at_risk(vocabulary.frequencies))
     doubts = (at_risk / (at_risk + max(vocabulary.frequencies.mean(), 1))).round(4).tolist()
-    members = defaultdict(list)
+    members, group_of, labelled = defaultdict(list), groups.tolist(), constraints.groups.tolist()
     for word in sorted(np.flatnonzero(np.bincount(groups)[groups] > 1).tolist(), key=words.__getitem__):
-        members[groups[word]].append(word)
+        members[group_of[word]].append(word)
     clusters = []
     for number, (group, ids) in enumerate(members.items(), 1):
-        parts = len(set(constraints.groups[ids].tolist()))
+        parts = len({labelled[i] for i in ids})
         clusters.append(
             Cluster(
                 name=f"cluster_{number}",
-                words=tuple(words[i] for i in ids),
-                frequencies=tuple(frequencies[i] for i in ids),
+                words=tuple(map(words.__getitem__, ids)),
+                frequencies=tuple(map(frequencies.__getitem__, ids)),
                 head=words[heads.of_cluster[ids[0]]],
                 targets=tuple(words[targets[i]] for i in ids),
                 status="reviewed" if parts == 1 else "partly reviewed" if parts < len(ids) else "unreviewed",

@@ -94,8 +94,8 @@ def average_linkage(
 
 def offers(pairs: Ints, probabilities: Floats, constraints: Constraints, threshold: float) -> Ints:
     """The best link of each word that would join a confirmed cluster, the likeliest first."""
-    useful = np.flatnonzero(probabilities > FLOOR)
-    useful = useful[np.not_equal(*(constraints.confirmed[side] for side in unpack(pairs[useful])))]
+    across = np.not_equal(*(constraints.confirmed[side] for side in unpack(pairs)))
+    useful = np.flatnonzero(across & (probabilities > FLOOR))
     useful = useful[np.argsort(-probabilities[useful], kind="stable")]
     between, totals, best, links = _gather(pairs[useful], probabilities[useful], constraints.groups)
     sizes, (first, second) = np.bincount(constraints.groups), unpack(between)

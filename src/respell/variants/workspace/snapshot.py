@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from respell.variants.arrays import Ints
-from respell.variants.candidates.pairs import spell
+from respell.variants.candidates.pairs import spell, unpack
 from respell.variants.clustering.clusters import Cluster, describe
 from respell.variants.clustering.heads import choose_heads
 from respell.variants.clustering.linkage import Linkage, link, offers
@@ -84,9 +86,13 @@ class Snapshot:
     def queue(self) -> Ints:
         """Open pairs, and the labelled ones that have yet to be asked again."""
         queue, constraints = self.scores.queue, self.constraints
-        answered = Constraints(History(self.since).labels, self.scores.vocabulary.index).asked(queue)
-        again = constraints.asked(queue) & ~answered & ~constraints.touch_confirmed(queue)
-        return queue[constraints.open(queue) | again]
+        recent = Constraints(History(self.since).labels, self.scores.vocabulary.index)
+        # The queue was right at the last training, so only the groups with a label since need another look.
+        changed = np.isin(constraints.groups, constraints.groups[np.concatenate(unpack(recent.pairs))])
+        touched = np.flatnonzero(np.logical_or(*(changed[side] for side in unpack(queue))))
+        pairs = queue[touched]
+        again = constraints.asked(pairs) & ~recent.asked(pairs) & ~constraints.touch_confirmed(pairs)
+        return np.delete(queue, touched[~(constraints.open(pairs) | again)])
 
     def count_open(self, cutoff: float) -> int:
         return int(self.constraints.open(self.scores.pairs[self.scores.probabilities >= cutoff]).sum())
