@@ -106,9 +106,12 @@ def test_check_clusters(staged_run, serve, visit):
         return {cluster.head: set(cluster.words) for cluster in Project(staged_run).clusters()}
 
     tab = visit(serve(staged_run).url + "#clusters")
-    assert members(tab) == {"zu", "zu\u0366"}
+    tab.press("ArrowDown")
+    second = members(tab)
     tab.press("Enter")
     tab.shows("aside > .note", "1 of 4 clusters reviewed")
+    assert members(tab) != second
+    tab.press("ArrowUp")
     assert members(tab) == {"king", "kind", "kyng", "kynge"}
     assert tab.find(".links a").count() == tab.find(".graph line").count() == 6
 
