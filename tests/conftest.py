@@ -131,6 +131,13 @@ def toy_model(train, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def toy_transformer(train, tmp_path_factory):
+    """The same of a small transformer."""
+    train(out := tmp_path_factory.mktemp("toy-transformer"), model="transformer_small")
+    return out / "model"
+
+
+@pytest.fixture(scope="session")
 def checkpoints(toy_pairs, tmp_path_factory):
     """Folders of tiny Hugging Face seq2seq models with random weights, by family."""
     import torch

@@ -18,10 +18,9 @@ texts = st.text(st.sampled_from("vnphiesatAVP.  \t\n\r\xa0é\u0301☧ſ\ufffd7İ
 
 
 @pytest.fixture(scope="module")
-def models(train, toy_model, checkpoints, tmp_path_factory):
-    loaded = {"tagger": respell.load(toy_model)}
+def models(train, toy_model, toy_transformer, checkpoints, tmp_path_factory):
+    loaded = {"tagger": respell.load(toy_model), "transformer_small": respell.load(toy_transformer)}
     for name, overrides in {
-        "transformer_small": [],
         "transformer": ["tokenizer.vocab_ratio=1.5"],
         "pretrained": [f"model.network.checkpoint={checkpoints['t5']}"],
     }.items():

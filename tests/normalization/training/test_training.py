@@ -130,9 +130,13 @@ def test_impossible_settings_give_one_line(train, tmp_path, override, message):
     assert "\n" not in caught.value.code
 
 
-@pytest.mark.parametrize("model", ["tagger", "transformer_small"])
-def test_fine_tuning_learns_new_characters_and_keeps_the_rest(train, toy_pairs, tmp_path, model):
-    train(tmp_path / "start", model=model)
+@pytest.mark.parametrize(
+    ("model", "parent"), [("tagger", "toy_model"), ("transformer_small", "toy_transformer")]
+)
+def test_fine_tuning_learns_new_characters_and_keeps_the_rest(
+    train, toy_pairs, tmp_path, request, model, parent
+):
+    start = request.getfixturevalue(parent)
     path = tmp_path / "new.tsv"
     lines = [pair for pair in toy_pairs if "phan" not in pair.source.lower()]
     path.write_text(
@@ -140,8 +144,8 @@ def test_fine_tuning_learns_new_characters_and_keeps_the_rest(train, toy_pairs, 
             f"{p.source.replace('s', 'ſ')}\t{p.target.replace('s', 'š').replace('S', 'Š')}\n" for p in lines
         )
     )
-    train(tmp_path / "tuned", f"init={tmp_path / 'start'}", f"data.train={path}", model=model)
-    assert respell.load(tmp_path / "start").normalize(["the ſea"]) == ["the sea"]
+    train(tmp_path / "tuned", f"init={start}", f"data.train={path}", "trainer.max_epochs=5", model=model)
+    assert respell.load(start).normalize(["the ſea"]) == ["the sea"]
     assert respell.load(tmp_path / "tuned").normalize(["the ſea and the phan"]) == ["the šea and the fan"]
 
 
@@ -152,7 +156,7 @@ def test_fine_tuning_never_ends_worse_than_its_parent(train, toy_model, tmp_path
 
 
 def test_the_demo_shows_before_and_after(tmp_path, capsys):
-    main(["train", "experiment=demo", f"out={tmp_path}"])
+    main(["train", "experiment=demo", "trainer.max_epochs=3", f"out={tmp_path}"])
     test = json.loads((tmp_path / "metrics.json").read_text())["test"]
     assert test["cer"] < test["copy_cer"] / 3
     assert "before: Wee haue liued" in capsys.readouterr().out
