@@ -4,7 +4,7 @@
     python benchmarks/variants.py OUT --labellers [NAME...] [--stops 0 1 10 100] [--seeds 0] [OVERRIDE...]
 
 Each seed keeps one run folder, and goes on from one budget to the next as a person would. `--labellers` gives the
-curves of simulated people instead, by the number of their answers.
+curves of simulated people instead, by the number of their labels.
 """
 
 import argparse
@@ -38,7 +38,7 @@ from respell.variants.workspace.pair_scores import PairScores
 from respell.variants.workspace.representations import Representations
 
 SETS = ("ridges", "anselm", "icelandic", "bohoric")
-STOPS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 4000)
+STOPS = (0, 1, 5, 20, 50, 100, 300, 1000, 4000)
 
 
 def edit_groupings(vocabulary, constraints):
@@ -128,22 +128,29 @@ def cluster(gold, folder, budget, seed, options):
 
 
 def curve(gold, folder, seed, name, options):
-    """Pair F1 at each stop."""
+    """At each stop: pair F1, and the number of answers, repeated ones included."""
     cluster(gold, folder, 0, seed, options)
     representations = Representations(folder, Settings.load(folder))
     oracle = Oracle(gold, representations.vocabulary, "utf-8")
     labeller = LABELLERS[name](oracle, representations.new_cycle(), np.random.default_rng(seed))
-    return [oracle.score(outcome.linkage.groups)["pair_f1"] for _, outcome in labeller.play(options.stops)]
+    return [
+        (oracle.score(outcome.linkage.groups)["pair_f1"], sum(len(each.labels) for each in history.actions))
+        for history, outcome in labeller.play(options.stops)
+    ]
 
 
 def print_curves(name, gold, options):
-    print(f"{name}, after {', '.join(map(str, options.stops))} answers:")
+    print(f"{name}, after {', '.join(map(str, options.stops))} labels:")
     for labeller in options.labellers or LABELLERS:
         curves = [
             curve(gold, options.out / f"{name}-{seed}-unlabelled", seed, labeller, options)
             for seed in options.seeds
         ]
-        print(f"  {labeller:<10}", *(f"{value:.3f}" for value in np.mean(curves, 0)), flush=True)
+        print(
+            f"  {labeller:<10}",
+            *(f"{f1:.3f} ({answers:.0f})" for f1, answers in np.mean(curves, 0)),
+            flush=True,
+        )
 
 
 def measure(gold, folder, budget, seed, options):

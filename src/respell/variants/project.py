@@ -12,7 +12,7 @@ from respell.variants.candidates.pairs import pack, unpack
 from respell.variants.clustering.clusters import Cluster
 from respell.variants.corpus.concordance import Context, read_contexts
 from respell.variants.labels.decisions import Labeller
-from respell.variants.labels.history import ANSWER, DROP, HEAD, MERGE, SPLIT, History
+from respell.variants.labels.history import ANSWER, DROP, HEAD, MERGE, PICK, SPLIT, History
 from respell.variants.labels.scheme import WordPair, ordered
 from respell.variants.settings import Settings
 from respell.variants.workspace.files import CONCORDANCE, FINISHED, SCORES
@@ -172,7 +172,8 @@ class Project:
         """Give a pair a label, such as `"ORT"` or `"UNREL"`, or change the one that it has."""
         require(first != second, "a pair needs two different words")
         self._prepare((first, second))
-        return self.labels.add({ordered(first, second): label}, self.source, ANSWER)
+        prompted = pack(*self._numbers((first, second))) in self._view().queue[: 2 * self.round_size()]
+        return self.labels.add({ordered(first, second): label}, self.source, ANSWER if prompted else PICK)
 
     def reverse(self, pairs: Collection[WordPair]) -> int:
         """Turn the labels of these pairs round, from variants to UNREL and from the others to ORT."""

@@ -11,7 +11,8 @@ from respell.runs.tracking import Tracker
 from respell.variants.active import questions, stakes
 from respell.variants.active.mistakes import Answers
 from respell.variants.arrays import Floats, Ints, Mask
-from respell.variants.candidates.pairs import NO_PAIRS
+from respell.variants.candidates.pairs import NO_PAIRS, look_up
+from respell.variants.clustering.heads import choose_heads
 from respell.variants.clustering.linkage import Linkage, link
 from respell.variants.features.measures import Features
 from respell.variants.labels.constraints import Constraints
@@ -41,6 +42,9 @@ class Outcome(NamedTuple):
     pairs: Ints
     probabilities: Floats
     linkage: Linkage
+
+    def probability(self, pairs: Ints) -> Floats:
+        return look_up(pairs, self.pairs, self.probabilities)
 
 
 class LearningCycle:
@@ -147,7 +151,10 @@ class LearningCycle:
             case "uncertainty":
                 linkage = outcome.linkage
                 wanted = askable(linkage.pairs) & (linkage.scores >= least)
-                chosen = self._by_uncertainty(linkage, wanted, answers, size)
+                heads = choose_heads(linkage.groups, constraints, outcome.probability)
+                urgent = heads.riskiest(self.features.frequencies)
+                others = self._by_uncertainty(linkage, wanted, answers, size)
+                chosen = np.concatenate([urgent[askable(urgent)], others])
             case "bands":
                 chosen = questions.by_bands(pairs, probabilities, size, self._random(constraints))
             case "nearest":

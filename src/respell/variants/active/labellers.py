@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -13,14 +14,14 @@ from respell.variants.active.questions import first_new
 from respell.variants.arrays import Ints
 from respell.variants.candidates.pairs import pack, unpack
 from respell.variants.labels.decisions import DISTINCT, VARIANTS
-from respell.variants.labels.history import ANSWER, MERGE, ORACLE, Action, History
+from respell.variants.labels.history import ANSWER, MERGE, ORACLE, PICK, Action, History
 from respell.variants.labels.scheme import WordPair, ordered
 
 ERROR_RATE = 0.05
 SKIP_RATE = 0.5
 
 
-def _action(labels: Mapping[WordPair, str], kind: str = ANSWER, sides: Sequence[list[str]] = ()) -> Action:
+def _action(labels: Mapping[WordPair, str], kind: str, sides: Sequence[list[str]] = ()) -> Action:
     return Action(0, "", ORACLE, kind, {ordered(*pair): label for pair, label in labels.items()}, list(sides))
 
 
@@ -31,26 +32,27 @@ class Faultless:
     gold: Oracle
     cycle: LearningCycle
     random: np.random.Generator
+    kind: ClassVar[str] = ANSWER
 
     def play(self, stops: Iterable[int]) -> Iterator[tuple[History, Outcome]]:
-        """The state after each number of answers, skipped and repeated ones included, or when no work is left."""
-        history, given, index = History([]), 0, self.gold.vocabulary.index
+        """The state at each number of labels, skips included, or when no work is left. Repeated answers are extra."""
+        history, index = History([]), self.gold.vocabulary.index
         answers = Answers(history, index)
         outcome = self.cycle.next_round(answers.constraints)
         for stop in stops:
-            while given < stop:
+            while (given := len(history.labels)) < stop:
                 size = min(self.cycle.settings.questions.round_size(given), stop - given)
                 actions = self.decide(outcome, answers, size)
-                if not (new := sum(len(action.labels) for action in actions)):
+                if not any(action.labels for action in actions):
                     break
-                history, given = History(history.actions + actions), given + new
+                history = History(history.actions + actions)
                 answers = Answers(history, index)
                 outcome = self.cycle.next_round(answers.constraints)
             yield history, outcome
 
     def decide(self, outcome: Outcome, answers: Answers, size: int) -> list[Action]:
-        truths = self.gold.answer(self.choose(outcome, answers, size)[:size])
-        return [_action({pair: self.answer(pair, truth) for pair, truth in truths.items()})]
+        truths = self.gold.answer(self.choose(outcome, answers, size))
+        return [_action({pair: self.answer(pair, truth) for pair, truth in truths.items()}, self.kind)]
 
     def choose(self, outcome: Outcome, answers: Answers, size: int) -> Ints:
         return self.cycle.ask(outcome, answers, size, allowed=self.gold.knows)
@@ -77,6 +79,8 @@ class Skips(Faultless):
 
 class FrequentFirst(Faultless):
     """Goes down the word list from the commonest word, and labels each one's pairs in the review queue."""
+
+    kind = PICK
 
     def choose(self, outcome: Outcome, answers: Answers, size: int) -> Ints:
         pairs, probabilities, _ = outcome

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 from respell.variants.arrays import Floats, Ints, Mask
 from respell.variants.candidates.pairs import pack, unpack
 from respell.variants.labels.constraints import Constraints
-from respell.variants.labels.history import ANSWER, SHEET, History
+from respell.variants.labels.history import ANSWER, PICK, SHEET, History
 from respell.variants.labels.scheme import LABELS
 
 _USUAL_ERROR_RATE, _USUAL_WEIGHT = 0.05, 20
@@ -30,7 +30,7 @@ class Answers:
             for (a, b), label in action.labels.items():
                 if a in index and b in index and (variants := LABELS[label].variants) is not None:
                     said[pair := int(pack(index[a], index[b]))].append(variants)
-                    if action.kind not in (ANSWER, SHEET):
+                    if action.kind not in (ANSWER, PICK, SHEET):
                         decided.add(pair)
         rows = [said[pair] for pair in constraints.pairs.tolist()]
         self.counts = np.array([len(row) for row in rows], np.int64)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from respell.variants.arrays import Ints, Mask
+from respell.variants.arrays import Floats, Ints, Mask
 
 NO_PAIRS: Ints = np.zeros(0, np.int64)
 
@@ -39,6 +39,13 @@ def among(pairs: Ints, known: Ints) -> Mask:
     if not len(known):
         return np.zeros(len(pairs), bool)
     return known[np.minimum(np.searchsorted(known, pairs), len(known) - 1)] == pairs
+
+
+def look_up(pairs: Ints, known: Ints, values: Floats) -> Floats:
+    """The values that go with `known`, which is sorted; zero for other pairs."""
+    found, result = among(pairs, known), np.zeros(len(pairs))
+    result[found] = values[np.searchsorted(known, pairs[found])]
+    return result
 
 
 def from_neighbours(words: Ints, neighbours: Ints) -> Ints:

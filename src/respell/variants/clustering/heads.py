@@ -7,7 +7,6 @@ import numpy as np
 
 from respell.variants.arrays import Floats, Ints
 from respell.variants.candidates.pairs import pack
-from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.labels.constraints import Constraints
 
 _MARGIN = 0.2
@@ -28,27 +27,28 @@ class Heads(NamedTuple):
     def tokens_at_risk(self, frequencies: Ints) -> Floats:
         return (1 - self.confidence) * frequencies
 
-    def targets(self, frequencies: Ints, threshold: float) -> Ints:
-        """Words that labels join share a target. The more tokens they have, the surer the model has to be."""
+    def excess_risk(self, frequencies: Ints) -> Floats:
+        """Above 1 where the words that labels join have too many tokens to be rewritten on the model's word."""
         at_risk = np.bincount(self.of_labelled, self.tokens_at_risk(frequencies))[self.of_labelled]
-        bearable = at_risk <= max(_TOKENS_AT_RISK, _SHARE_AT_RISK * frequencies.sum())
-        return np.where(
-            bearable & (self.confidence >= threshold + _MARGIN), self.of_cluster, self.of_labelled
-        )
+        return at_risk / max(_TOKENS_AT_RISK, _SHARE_AT_RISK * frequencies.sum())
+
+    def targets(self, frequencies: Ints, threshold: float) -> Ints:
+        safe = (self.excess_risk(frequencies) <= 1) & (self.confidence >= threshold + _MARGIN)
+        return np.where(safe, self.of_cluster, self.of_labelled)
+
+    def riskiest(self, frequencies: Ints) -> Ints:
+        """The pairs that have too many tokens to go unreviewed, the worst first."""
+        risks = self.excess_risk(frequencies) * (self.of_labelled == np.arange(len(frequencies)))
+        words = np.argsort(-risks, kind="stable")[: (risks > 1).sum()]
+        return pack(words, self.of_cluster[words])
 
 
 def choose_heads(
-    vocabulary: Vocabulary,
-    groups: Ints,
-    constraints: Constraints,
-    chosen: Sequence[str],
-    probability: Callable[[Ints], Floats],
+    groups: Ints, constraints: Constraints, probability: Callable[[Ints], Floats], chosen: Sequence[int] = ()
 ) -> Heads:
     """The word that was `chosen` last, or else the commonest, or else the first in the alphabet."""
     ranks = np.zeros(len(groups))
-    for rank, word in enumerate(chosen, 1):
-        if word in vocabulary.index:
-            ranks[vocabulary.index[word]] = rank
+    ranks[list(chosen)] = np.arange(len(chosen)) + 1
     order = np.argsort(-ranks, kind="stable")
 
     def heads_of(numbers: Ints) -> Ints:

@@ -8,6 +8,8 @@ from respell.variants.labels.scheme import WordPair
 from respell.variants.labels.sheet_format import QUESTIONS
 
 ANSWER, SHEET, MERGE, SPLIT, DROP, HEAD = "answer", "sheet", "merge", "split", "drop", "head"
+PICK = "pick"
+"""An answer about a pair that was not among the next questions."""
 ORACLE = "oracle"
 """The source of a simulated labeller's answers. Any other source is a person."""
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from respell.variants.arrays import Floats, Ints, load_arrays, save_arrays
-from respell.variants.candidates.pairs import among
+from respell.variants.candidates.pairs import look_up
 from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.labels.store import time_saved
 from respell.variants.workspace.files import SCORES
@@ -26,9 +26,7 @@ class PairScores:
 
     def probability(self, pairs: Ints) -> Floats:
         """Zero for pairs that were not scored."""
-        found, probabilities = among(pairs, self.pairs), np.zeros(len(pairs))
-        probabilities[found] = self.probabilities[np.searchsorted(self.pairs, pairs[found])]
-        return probabilities
+        return look_up(pairs, self.pairs, self.probabilities)
 
     def save(self, folder: Path) -> None:
         arrays = {"pairs": self.pairs, "probabilities": self.probabilities, "queue": self.queue}

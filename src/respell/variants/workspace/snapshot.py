@@ -103,9 +103,8 @@ class Snapshot:
         groups = replay(
             linkage.groups, self.training.history, self.since, vocabulary.index, self.scores.probability
         )
-        heads = choose_heads(
-            vocabulary, groups, self.constraints, self.history.heads, self.scores.probability
-        )
+        chosen = [vocabulary.index[word] for word in self.history.heads if word in vocabulary.index]
+        heads = choose_heads(groups, self.constraints, self.scores.probability, chosen)
         return describe(vocabulary, groups, self.constraints, heads, linkage.threshold)
 
     @cached_property
