@@ -6,16 +6,19 @@ from respell.variants.active.mistakes import Answers
 from respell.variants.active.stakes import decided_by_labels, weigh
 from respell.variants.candidates.pairs import pack
 from respell.variants.clustering.linkage import average_linkage
+from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.labels.constraints import Constraints
 from respell.variants.labels.history import ANSWER, DROP, Action, History
 from respell.variants.project import Project
 
-INDEX = {word: number for number, word in enumerate("abcdefg")}
+VOCABULARY = Vocabulary.of(dict.fromkeys("abcdefg", 2))
 SLIP = ("huijs", "schipper")
 
 
 def answers_of(*labels, kind=ANSWER):
-    return Answers(History([Action(0, "", "review", kind, {("a", "b"): each}, []) for each in labels]), INDEX)
+    return Answers(
+        History([Action(0, "", "review", kind, {("a", "b"): each}, []) for each in labels]), VOCABULARY
+    )
 
 
 def asked_again(project):
@@ -42,7 +45,7 @@ def test_a_labeller_who_repeats_an_answer_gains_trust():
 
 
 def test_a_label_decides_the_pairs_between_its_two_sides():
-    constraints = Constraints({("a", "b"): "ORT", ("b", "c"): "ORT", ("d", "f"): "SEM"}, INDEX)
+    constraints = Constraints({("a", "b"): "ORT", ("b", "c"): "ORT", ("d", "f"): "SEM"}, VOCABULARY.index)
     linkage = average_linkage(pack([2, 5], [3, 6]), np.array([0.9, 0.9]), constraints, 0.4)
     assert decided_by_labels(linkage, constraints).tolist() == [1 * 3, 2 * 2, 4 * 2]
 
@@ -78,3 +81,11 @@ def test_the_sheet_asks_a_slip_again_until_it_is_repeated(demo):
     write_table(demo.path / "to_label.csv", ("word 1", "word 2", "label"), [(*SLIP, "ORT")])
     assert demo.run().together(*SLIP)
     assert not marked()
+
+
+def test_an_answer_out_of_turn_is_a_persons_pick(demo):
+    project = Project(demo.path)
+    asked = tuple(sorted(project.questions()[0][:2]))
+    project.answer(*asked, "ORT")
+    project.answer(*SLIP, "UNREL")
+    assert project.labels.read().prompted == {asked}

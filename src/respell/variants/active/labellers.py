@@ -36,8 +36,8 @@ class Faultless:
 
     def play(self, stops: Iterable[int]) -> Iterator[tuple[History, Outcome]]:
         """The state at each number of labels, skips included, or when no work is left. Repeated answers are extra."""
-        history, index = History([]), self.gold.vocabulary.index
-        answers = Answers(history, index)
+        history, vocabulary = History([]), self.gold.vocabulary
+        answers = Answers(history, vocabulary)
         outcome = self.cycle.next_round(answers.constraints)
         for stop in stops:
             while (given := len(history.labels)) < stop:
@@ -46,7 +46,7 @@ class Faultless:
                 if not any(action.labels for action in actions):
                     break
                 history = History(history.actions + actions)
-                answers = Answers(history, index)
+                answers = Answers(history, vocabulary)
                 outcome = self.cycle.next_round(answers.constraints)
             yield history, outcome
 

@@ -1,16 +1,16 @@
 """Which labels may be wrong, going by the answers to each pair and by a model that no single label can sway."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 
 import numpy as np
 from scipy.special import expit, logit
 
 from respell.variants.arrays import Floats, Ints, Mask
-from respell.variants.candidates.pairs import pack, unpack
+from respell.variants.candidates.pairs import pack, spell, unpack
+from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.labels.constraints import Constraints
-from respell.variants.labels.history import ANSWER, PICK, SHEET, History
-from respell.variants.labels.scheme import LABELS
+from respell.variants.labels.history import History
+from respell.variants.labels.scheme import LABELS, WordPair, ordered
 
 _USUAL_ERROR_RATE, _USUAL_WEIGHT = 0.05, 20
 _SETTLING_LEAD, _MOST_ANSWERS = 2, 3
@@ -22,19 +22,19 @@ _WORTH_ASKING, _PROBABLY_WRONG = 0.01, 0.5
 class Answers:
     """All that was said about each labelled pair, in the order of `constraints.pairs`."""
 
-    def __init__(self, history: History, index: Mapping[str, int]) -> None:
-        self.constraints = constraints = Constraints.of(history, index)
-        said: dict[int, list[bool]] = defaultdict(list)
-        decided: set[int] = set()
+    def __init__(self, history: History, vocabulary: Vocabulary) -> None:
+        self.constraints = constraints = Constraints.of(history, vocabulary.index)
+        said: dict[WordPair, list[bool]] = defaultdict(list)
         for action in history.actions:
-            for (a, b), label in action.labels.items():
-                if a in index and b in index and (variants := LABELS[label].variants) is not None:
-                    said[pair := int(pack(index[a], index[b]))].append(variants)
-                    if action.kind not in (ANSWER, PICK, SHEET):
-                        decided.add(pair)
-        rows = [said[pair] for pair in constraints.pairs.tolist()]
+            for pair, label in action.labels.items():
+                if (variants := LABELS[label].variants) is not None:
+                    said[pair].append(variants)
+        pairs = [ordered(*pair) for pair in spell(constraints.pairs, vocabulary.words)]
+        rows = [said[pair] for pair in pairs]
         self.counts = np.array([len(row) for row in rows], np.int64)
-        self.final = (self.counts >= _MOST_ANSWERS) | np.isin(constraints.pairs, list(decided))
+        self.final = (self.counts >= _MOST_ANSWERS) | np.array(
+            [pair in history.from_clusters for pair in pairs], bool
+        )
         """A decision on a cluster is final at once, since it was made with all the words in view."""
         balance = np.array([2 * sum(row) - len(row) for row in rows], np.int64)
         self.leads = np.where(constraints.variants, balance, -balance)

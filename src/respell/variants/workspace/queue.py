@@ -31,7 +31,7 @@ def write_queue(
 ) -> list[Cutoff]:
     """Write the scores, the next round's sheet and the review queue's, and return the table of cut-offs."""
     folder, settings, cutoff = sheets.folder, cycle.settings, cycle.settings.queue.cutoff
-    answers = Answers(history, vocabulary.index)
+    answers = Answers(history, vocabulary)
     constraints = answers.constraints
     pairs, probabilities, _ = outcome = cycle.score(load_classifier(folder, cycle.vectors), constraints)
     above = (probabilities >= cutoff) & constraints.open(pairs)
