@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument("corpus", choices=FIRST_MODEL)
     parser.add_argument("out", type=Path, help="keeps the first model, for another run")
     parser.add_argument("--part", choices=["dev", "test"], default="test")
-    parser.add_argument("--pages", type=int, default=8)
+    parser.add_argument("--pages", type=int, default=6)
     arguments = parser.parse_args()
     corpus, out = arguments.corpus, arguments.out
     if not (out / "metrics.json").is_file():
