@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from respell.errors import RespellError
-from respell.text.documents.parts import SKIPPED, Options, Part, Source
+from respell.text.documents.parts import SKIPPED, SKIPPED_IN_CORPUS, Options, Part, Source
 from respell.text.documents.xml.reading import read_xml, xml_lines
 from respell.text.pairs import Pair, read_pairs
 
@@ -316,7 +316,9 @@ def source_of(document):
     ],
 )
 def test_the_text_of_tei(content, lines):
-    assert list(xml_lines(source_of(f"<TEI><p>{content}</p></TEI>"), Options())) == lines
+    assert (
+        list(xml_lines(source_of(f"<TEI><p>{content}</p></TEI>"), Options(skip=SKIPPED_IN_CORPUS))) == lines
+    )
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,8 @@ def test_retraining_leaves_the_process_as_it_was(demo, tiny_bert, finetune):
     demo.run(demo.sheet(*LABELS), f"encoder.name={tiny_bert}", f"classifier.finetune={finetune}")
     project = Project(demo.path)
     project.answer("rock", "rok", "ORT")
+    for timer in (each for each in threading.enumerate() if isinstance(each, threading.Timer)):
+        timer.join()  # it writes the answer into the result files
     transformers.logging.set_verbosity_warning()
     torch.manual_seed(1)
     before = state()
