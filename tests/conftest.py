@@ -3,6 +3,7 @@ import json
 import os
 import random
 import re
+import shutil
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -128,6 +129,28 @@ def toy_model(train, tmp_path_factory):
     out = tmp_path_factory.mktemp("toy-run")
     train(out)
     return out / "model"
+
+
+@pytest.fixture(scope="session")
+def first_unpaired_run(tmp_path_factory):
+    """A channel model's run on a model-written language, whose old spelling has `v` for `u` and `ph` for `f`."""
+    folder, generator = tmp_path_factory.mktemp("unpaired"), random.Random(0)
+    syllables = [consonant + vowel for consonant in "bfgklnrst" for vowel in "aeiou"]
+    words = list(dict.fromkeys("".join(generator.choices(syllables, k=2 + n % 2)) for n in range(1400)))
+    counts = [20_000 // rank for rank in range(5, len(words) + 5)]
+    (folder / "modern.tsv").write_text("".join(map("{}\t{}\n".format, words, counts)))
+    lines = (" ".join(generator.choices(words, counts, k=8)) for _ in range(300))
+    old = (line.replace("u", "v").replace("f", "ph").capitalize() + ".\n" for line in lines)
+    (folder / "old.txt").write_text("".join(old) + "Ende vi =bada <b>ende</b> ghy d’ander.\n" * 3)
+    data = [f"data.corpus={folder / 'old.txt'}", f"data.mono={folder / 'modern.tsv'}"]
+    main(["train", *data, f"out={folder / 'mine'}"])
+    return folder / "mine"
+
+
+@pytest.fixture
+def unpaired_run(first_unpaired_run, tmp_path):
+    """A copy, with `old.txt` and `modern.tsv` beside it."""
+    return shutil.copytree(first_unpaired_run.parent, tmp_path / "unpaired") / "mine"
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""`respell review`: label pairs, check clusters and proofread in the browser."""
+"""`respell review`: answer questions, label pairs, check clusters and proofread in the browser."""
 
 import argparse
 import gc
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from respell.errors import require
+from respell.runs.cells import FORMATS
 
 PORT = 8765
 
@@ -16,7 +17,8 @@ PORT = 8765
 def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(
         "respell review",
-        description="Serve a page, on this machine only, to label pairs and check clusters, or to proofread.",
+        description="Serve a page, on this machine only, to label pairs and check clusters, to answer a model's "
+        "questions, or to proofread.",
     )
     main.add_argument(
         "folder",
@@ -28,6 +30,12 @@ def parser() -> argparse.ArgumentParser:
     main.add_argument(
         "--port", type=int, metavar="N", help=f"default: {PORT}, or a free one if that is taken"
     )
+    main.add_argument(
+        "--sheets",
+        action="store_true",
+        help="serve no page: learn from the answers in the run's sheets, write the next questions, give the accuracy",
+    )
+    main.add_argument("--format", choices=FORMATS, help="with --sheets: write them in this format too")
     main.add_argument(
         "--trust-code", action="store_true", help="import the module that a model from outside the zoo names"
     )
@@ -49,9 +57,29 @@ def serve(folder: Path, ports: Sequence[int], trust_code: bool = False) -> None:
         server.run()
 
 
+def learn_from_sheets(folder: Path, suffix: str | None) -> None:
+    from respell.normalization.answers.history import History
+    from respell.normalization.answers.sheets import Sheets
+    from respell.normalization.locations import run_folder
+    from respell.normalization.unpaired.question_sheets import write_sheets
+    from respell.normalization.unpaired.questions import has_questions
+    from respell.normalization.unpaired.retraining import retrain
+
+    run = run_folder(folder) or folder
+    require(has_questions(run), f"{folder}: --sheets takes a run folder of `respell train data.corpus=PATH`")
+    Sheets(run, History(run)).take_all()
+    questions = retrain(run)
+    words, sample = write_sheets(questions, suffix)
+    print(f"The model holds {len(questions.model.answers):,} answers. The next questions are in {words}")
+    print(f"{questions.record()} The sample is in {sample}")
+
+
 def main(argv: Sequence[str]) -> None:
     arguments = parser().parse_args(argv)
     require(0 <= (arguments.port or 0) <= 65535, f"--port must be from 0 to 65535, not {arguments.port}")
-
-    ports = (PORT, 0) if arguments.port is None else (arguments.port,)
-    serve(arguments.folder.expanduser(), ports, arguments.trust_code)
+    require(arguments.sheets or not arguments.format, "--format goes with --sheets")
+    if arguments.sheets:
+        learn_from_sheets(arguments.folder.expanduser(), arguments.format)
+    else:
+        ports = (PORT, 0) if arguments.port is None else (arguments.port,)
+        serve(arguments.folder.expanduser(), ports, arguments.trust_code)

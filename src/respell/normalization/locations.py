@@ -32,6 +32,14 @@ def model_folder(path: Path) -> Path:
     return folder
 
 
+def run_folder(path: Path) -> Path | None:
+    """The folder around a model, given either of the two."""
+    folder = path.resolve()
+    if (folder / "model" / CONFIG).is_file():
+        return folder
+    return folder.parent if folder.name == "model" else None
+
+
 def _ready(path: Path) -> Path | None:
     return (ready_models() | {"bundled": BUNDLED}).get(str(path))
 

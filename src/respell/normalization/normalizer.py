@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import torch
 
 from respell.errors import RespellError, require
+from respell.normalization.answers.forms import with_answers
 from respell.normalization.corrections import Corrections, Match, overrule
 from respell.normalization.lines import Lines, Run
 from respell.normalization.models.base import BaseModel, Request, SegmentCandidates
@@ -29,7 +30,7 @@ class _Decoded(NamedTuple):
 class Normalizer:
     """Normalizes lines of text with a model and, if it has one, a reranker. `respell.load` gives one.
 
-    The corrections that a model was fine-tuned on outrank it, and `rules` outrank them.
+    A person's answers and the corrections that a model was fine-tuned on outrank it, and `rules` outrank them.
     Passages in other languages stay as they are, and `foreign_words` counts their words over all calls.
     """
 
@@ -124,6 +125,8 @@ class Normalizer:
             for line, own, spans in zip(chunk, runs, foreign, strict=True):
                 candidates = iter([found[segment] for run in own for segment, _ in run.segments])
                 corrections = self.corrections.matches(line, spans) if self.corrections else []
+                if answers := self.model.answers:
+                    corrections = with_answers(line, spans, answers, corrections)
                 yield _Decoded(line, own, candidates, corrections)
 
 

@@ -10,8 +10,10 @@ from safetensors import SafetensorError, numpy
 from safetensors.torch import load, save
 
 from respell.errors import RespellError, require
+from respell.normalization.answers.history import History
+from respell.normalization.answers.sheets import of_words, said
 from respell.normalization.corrections import Corrections
-from respell.normalization.locations import CONFIG, model_folder
+from respell.normalization.locations import CONFIG, model_folder, run_folder
 from respell.normalization.migration import from_format_2
 from respell.normalization.models import known_class, model_class
 from respell.normalization.models.base import BaseModel
@@ -60,6 +62,16 @@ def load_model(
     path: Path, rules: Rules | None = None, device: str = "cpu", trust_code: bool = False
 ) -> Normalizer:
     """Open a model folder, the run folder around one, a ready model or `hf:OWNER/NAME`."""
+    normalizer = read_model(path, rules, device, trust_code)
+    if (run := run_folder(path)) and History(run).path.is_file():
+        normalizer.model.follow(of_words(said(run)))
+    return normalizer
+
+
+def read_model(
+    path: Path, rules: Rules | None = None, device: str = "cpu", trust_code: bool = False
+) -> Normalizer:
+    """As it is stored, without the answers that wait in the sheets of its run."""
     folder = model_folder(path)
     config = read_json(folder / CONFIG)
 

@@ -11,8 +11,9 @@ from waitress.server import create_server
 
 from respell.bundled import ready_models
 from respell.errors import RespellError, require
-from respell.normalization.locations import is_name
-from respell.review import clusters, contradictions, pairs, proofreading, results
+from respell.normalization.locations import is_name, run_folder
+from respell.normalization.unpaired.questions import has_questions
+from respell.review import clusters, contradictions, pairs, proofreading, questions, results
 from respell.review.guard import MAX_UPLOAD, protect
 from respell.review.rounds import Rounds
 from respell.review.texts import TextStore
@@ -76,11 +77,19 @@ def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
             for flow in (clusters, contradictions, results):
                 app.register_blueprint(flow.routes(project))
             flows += ["pairs", "clusters", "contradictions", "results"]
+        sitting = None
+        if (run := run_folder(folder)) and has_questions(run):
+            sitting = questions.Sitting(run)
+            stack.callback(sitting.close)
+            app.register_blueprint(questions.routes(sitting))
+            flows.append("questions")
         if path := _texts_file(folder, bool(name)):
-            tuning = Tuning(name or folder, TextStore(path), trust_code)
+            tuning = Tuning(
+                name or folder, TextStore(path), trust_code, sitting.normalizer if sitting else None
+            )
             stack.callback(tuning.retrainer.stop)
             app.register_blueprint(proofreading.routes(tuning))
-            flows.append("proofread")
+            flows += ["proofread", *["sample"] * bool(sitting)]
         require(flows, f"{folder} holds neither a model nor a run of `respell cluster`")
         yield app
 

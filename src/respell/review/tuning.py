@@ -1,6 +1,7 @@
 """The model that proofreading uses: the one that was opened or, once there is one, its retrained child."""
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 import respell
@@ -23,24 +24,34 @@ def retrain(parent: Path, out: Path, pairs: list[Pair], store: TextStore, trust_
 
 
 class Tuning:
-    def __init__(self, parent: Path, store: TextStore, trust_code: bool = False) -> None:
+    def __init__(
+        self,
+        parent: Path,
+        store: TextStore,
+        trust_code: bool = False,
+        latest: Callable[[], Normalizer] | None = None,
+    ) -> None:
+        """`latest` gives the parent, if that changes while the page is open."""
         self.parent, self.store, self.trust_code = parent, store, trust_code
         self.folder = store.path.with_name(store.path.name.removesuffix("proofreading.sqlite") + "retrained")
         self.retrainer = Retrainer()
-        self._normalizer = respell.load(parent, trust_code=trust_code)
+        self._normalizer = opened = latest() if latest else respell.load(parent, trust_code=trust_code)
+        self._latest = latest or (lambda: opened)
         self._seen = self._normalizer.reranker and self._normalizer.reranker.seen.words
-        self._loaded = self._opened = (model_folder(parent) / CONFIG).stat().st_mtime_ns
+        self._config, self._loaded = model_folder(parent) / CONFIG, 0
         self._lock = threading.Lock()
 
     def retrained(self) -> int | None:
         """When the child was written, unless it is of a parent that has been replaced since."""
         config = self.folder / "model" / CONFIG
         written = config.stat().st_mtime_ns if config.is_file() else 0
-        return written if written > self._opened else None
+        return written if written > self._config.stat().st_mtime_ns else None
 
     def normalizer(self) -> Normalizer:
         with self._lock:
-            if (written := self.retrained()) and written != self._loaded:
+            if not (written := self.retrained()):
+                return self._latest()
+            if written != self._loaded:
                 self._normalizer = respell.load(self.folder, trust_code=self.trust_code)
                 self._loaded = written
             return self._normalizer

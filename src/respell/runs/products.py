@@ -11,6 +11,8 @@ from respell.text.files import read_json
 
 SYNTHETIC, REVERSE, MANIFEST = "synthetic", "reverse", "synthetic.json"
 PARTS = ("valid", "test")
+EXAMPLES = "examples.sqlite"
+"""Lines of the corpus, for the questions of a model that was trained without pairs."""
 CARD = "README.md"
 CARD_MARK = "<!-- Training here again replaces this card. Delete this line to keep your own edits. -->"
 _TRAINING = (
@@ -60,7 +62,7 @@ def written(folder: Path) -> set[Path]:
         )
         names = of_backnormalization(manifest.get("files", ()), manifest.get("reverse", begun))
     elif record.get("job") == "train":
-        names = of_training(parts)
+        names = of_training(parts) | {Path(EXAMPLES)}
         backward = record.get("config", {}).get("backnormalize", {})
         if backward.get("passes") and not backward.get("folder"):
             names |= {Path(SYNTHETIC, name) for name in (Path(LOCK), *written(folder / SYNTHETIC))}

@@ -89,7 +89,7 @@ def _held(found: Candidates, words: list[str], labels: Labels) -> Candidates:
     for at in np.flatnonzero(np.array([word in labelled for word in words])[found.word]).tolist():
         word, form = words[found.word[at]], found.forms[at]
         if word in labels.answers:
-            probabilities[at] = form == labels.answers[word]
+            probabilities[at] = form in labels.forms(word)
         else:
             seen = labels.pairs[word]
             own = DOUBT_OF_PAIRS * probabilities[at]

@@ -1,6 +1,6 @@
 """Read running text with a trained channel: each word by itself first, and then between its neighbours."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,9 +31,12 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    def __init__(self, state: State, labels: Labels, weights: Mapping[str, float]) -> None:
+    def __init__(
+        self, state: State, labels: Labels, weights: Mapping[str, float], withdrawn: Container[str] = ()
+    ) -> None:
+        """`withdrawn` words are read as new ones, since the state still holds an answer that was taken back."""
         self.state, self.labels, self.weights = state, labels, weights
-        self._rows = {word: row for row, word in enumerate(state.corpus.words)}
+        self._rows = {word: row for row, word in enumerate(state.corpus.words) if word not in withdrawn}
         self._tokens = int(state.corpus.counts.sum())
         self._known: dict[Key, Reading] = {}
 

@@ -10,6 +10,7 @@ from respell.normalization.channel.candidates import Candidates
 from respell.normalization.channel.corpus import Corpus
 from respell.normalization.channel.edits import Edits
 from respell.normalization.channel.lexicon import Lexicon
+from respell.text.folding import plain
 
 
 @dataclass
@@ -19,10 +20,10 @@ class Labels:
     pairs: dict[str, dict[str, int]] = field(default_factory=dict)
     """How often each word had each modern form in normalized text."""
     answers: dict[str, str] = field(default_factory=dict)
-    """Each word's modern form, wherever it stands."""
+    """Each word's modern form, wherever it stands. It has capitals only if they are part of its spelling."""
 
     def forms(self, word: str) -> list[str]:
-        return [self.answers[word]] if word in self.answers else list(self.pairs.get(word, ()))
+        return [plain(self.answers[word])] if word in self.answers else list(self.pairs.get(word, ()))
 
     def words(self) -> set[str]:
         return self.pairs.keys() | self.answers.keys()

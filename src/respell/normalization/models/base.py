@@ -1,7 +1,7 @@
 """What a model in the zoo provides. Models see short, clean segments; `Normalizer` handles real text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
@@ -105,6 +105,14 @@ class BaseModel(nn.Module, ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    @property
+    def answers(self) -> Mapping[str, str]:
+        """The modern forms that a person has given for words. They outrank `decode` and the guards."""
+        return {}
+
+    def follow(self, answers: Mapping[str, str]) -> None:
+        """Take these later answers, if it is a model that asks questions. An empty one takes an answer back."""
 
     @abstractmethod
     def stored_state(self) -> dict[str, Tensor]: ...

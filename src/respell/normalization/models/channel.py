@@ -1,6 +1,6 @@
 """A noisy channel, learned from a corpus without pairs. `normalization/channel/` does the work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -36,7 +36,7 @@ class ChannelSettings:
 
 
 class Channel(BaseModel):
-    """The vocabulary holds the language's code and the labels."""
+    """The vocabulary holds the language's code, the labels that it has learned from, and the answers since."""
 
     Settings = ChannelSettings
     learns_tokenizer = False
@@ -45,7 +45,28 @@ class Channel(BaseModel):
 
     def __init__(self, settings: ChannelSettings, profile: Profile, vocabulary: dict[str, Any]) -> None:
         super().__init__(settings, profile, vocabulary)
-        self.labels = Labels(vocabulary["pairs"], vocabulary["answers"])
+        self.labels = Labels(vocabulary["pairs"], {})
+        self.follow({})
+
+    @property
+    def answers(self) -> Mapping[str, str]:
+        return self.labels.answers
+
+    def follow(self, answers: Mapping[str, str]) -> None:
+        learned, withdrawn = self.vocabulary["answers"], self.withdrawn()
+        said = self.unlearned() | dict(answers)
+        unlearned = {word: form for word, form in said.items() if form != learned.get(word, "")}
+        self.vocabulary = self.vocabulary | {"unlearned": unlearned}
+        self.labels.answers = {word: form for word, form in (learned | unlearned).items() if form}
+        if self.withdrawn() != withdrawn:
+            vars(self).pop("_reader", None)
+
+    def unlearned(self) -> dict[str, str]:
+        """The answers since it was trained. An empty one takes back what it has learned."""
+        return dict(self.vocabulary.get("unlearned", {}))
+
+    def withdrawn(self) -> list[str]:
+        return [word for word, form in self.unlearned().items() if not form]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_reader"}
@@ -62,7 +83,7 @@ class Channel(BaseModel):
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self.state, self.labels, self.settings.weights)
+        return Reader(self.state, self.labels, self.settings.weights, set(self.withdrawn()))
 
     def decode(self, segments: Sequence[str], request: Request) -> list[SegmentCandidates]:
         require(not request.temperature, "a channel model gives its likeliest spelling, and cannot sample")

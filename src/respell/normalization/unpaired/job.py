@@ -2,20 +2,20 @@
 
 import logging
 import zlib
-from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from rapidfuzz.distance import Levenshtein
-
+from respell.normalization.answers.forms import DEPENDS
+from respell.normalization.answers.history import History
+from respell.normalization.answers.sheets import said
 from respell.normalization.cards import About
+from respell.normalization.channel.corpus import Corpus
 from respell.normalization.channel.state import Labels, State, to_arrays
-from respell.normalization.data.splits import DataSettings
+from respell.normalization.data.splits import DataSettings, paths
 from respell.normalization.evaluation.results import evaluate, seen_words
-from respell.normalization.locations import CONFIG
+from respell.normalization.locations import CONFIG, run_folder
 from respell.normalization.models.channel import Channel, ChannelSettings
-from respell.normalization.models.guards import Guards
 from respell.normalization.models.profile import Profile
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.storage import save_model
@@ -24,17 +24,20 @@ from respell.normalization.training.languages import own_languages
 from respell.normalization.training.parts import Parts
 from respell.normalization.training.provenance import card_of, publish
 from respell.normalization.training.settings import Hardware
+from respell.normalization.unpaired.examples import Examples
+from respell.normalization.unpaired.guarding import guards_of
 from respell.normalization.unpaired.material import Material, read_material
 from respell.normalization.unpaired.module import ChannelModule, fit
 from respell.normalization.unpaired.oracle import Oracle
+from respell.normalization.unpaired.question_sheets import write_sheets
+from respell.normalization.unpaired.questions import Questions
 from respell.normalization.unpaired.start import first_state, labels_of
 from respell.runs import products
-from respell.runs.folder import FINDINGS, fingerprint
+from respell.runs.folder import FINDINGS, METRICS, fingerprint
 from respell.runs.lifecycle import Plan, open_run
 from respell.runs.tracking import Tracker, Tracking, track, without
 from respell.text.checks import warn
-from respell.text.files import write_text
-from respell.text.folding import APOSTROPHES, base
+from respell.text.files import read_json, write_text
 from respell.text.frequencies import language_code
 from respell.text.pairs import Pair
 
@@ -75,7 +78,8 @@ def run_unpaired(job: UnpairedJob, start: Normalizer | None) -> dict[str, Any]:
     assert parent is None or isinstance(parent, Channel)
     inherited = parent.vocabulary["language"] if parent else None
     language = language_code(job.data.language) if job.data.language else inherited
-    material = read_material(job.data, job.folder)
+    earlier = run_folder(job.init) if job.init else None
+    material = read_material(job.data, job.folder, earlier)
     labels = labels_of(material, parent)
     state = first_state(material, labels, job.data, language, job.settings.most_words, parent)
     with open_run(job.folder, _plan(job, material, state, labels), job.overwrite, job.reuse) as work:
@@ -91,11 +95,36 @@ def run_unpaired(job: UnpairedJob, start: Normalizer | None) -> dict[str, Any]:
             fit(module, job.hardware, job.parts, tracker)
             final = _normalizer(_model(module, language), material, start)
             save_model(final, tracker.folder / "model")
+            _keep_examples(tracker.folder, job.data, material, module.state, earlier)
             work.metrics = _scores(final, module, material, tracker)
             about = replace(job.card, language=job.card.language or language)
             card = card_of(about, final.model, job.data, material.splits, job.init, work.metrics)
             publish(final, card, work.metrics, job.tracking, tracker)
-    return work.metrics
+    _ask(Questions(job.folder, final), job.data, earlier)
+    return read_json(job.folder / METRICS)
+
+
+def _keep_examples(
+    folder: Path, data: DataSettings, material: Material, state: State, earlier: Path | None
+) -> None:
+    lines = material.lines if data.corpus or earlier else [pair.source for pair in material.splits.train]
+    listed = material.corpus if data.corpus else Corpus.of_counts({})
+    Examples(folder).write(lines, listed, state.corpus.words, Examples(earlier) if earlier else None)
+
+
+def _ask(questions: Questions, data: DataSettings, earlier: Path | None) -> None:
+    """Keep the answers that came with the job, and write the next questions. The parent's model brought its own."""
+    if earlier:
+        questions.history.inherit(History(earlier))
+        others = {
+            key: answer
+            for key, answer in said(earlier).items()
+            if answer == DEPENDS or key in questions.sample
+        }
+        questions.sheets.take_folder(earlier / "model", others)
+    questions.sheets.take_all(paths(data.answers), data.encoding)
+    write_sheets(questions)
+    questions.record()
 
 
 def _plan(job: UnpairedJob, material: Material, state: State, labels: Labels) -> Plan:
@@ -107,35 +136,17 @@ def _plan(job: UnpairedJob, material: Material, state: State, labels: Labels) ->
         [material.oracle, data.budget, data.oracle_errors, job.seed],
     )
     written = products.of_training(part for part in products.PARTS if getattr(splits, part))
+    written.add(Path(products.EXAMPLES))
     parents = [job.init / CONFIG, job.init / "model" / CONFIG] if job.init else []
     return Plan("train", job.config, identity, written, [*data.files(), *parents])
 
 
 def _model(module: ChannelModule, language: str | None) -> Channel:
     state = module.state
-    profile = Profile(alphabet="", carries_case=True, guards=_guards(state, module.labels), capitals=2)
+    profile = Profile(alphabet="", carries_case=True, guards=guards_of(state, module.labels), capitals=2)
     model = Channel(module.settings, profile, {"language": language, **asdict(module.labels)})
     model.state = state
     return model
-
-
-def _guards(state: State, labels: Labels) -> Guards:
-    """They allow what the corpus's own reading does. Only the signs inside a word are the channel's to change."""
-    words = Counter(
-        dict(
-            zip(
-                zip(state.corpus.words, state.candidates.best().forms, strict=True),
-                state.corpus.counts.tolist(),
-                strict=True,
-            )
-        )
-    )
-    signs = {c for old, modern in words for c in old if not c.isalpha() and c not in modern}
-    guards = Guards().widened(words, signs | set(APOSTROPHES * ("'" in signs)))
-    said = (
-        Levenshtein.distance(base(word), base(form)) for word in labels.words() for form in labels.forms(word)
-    )
-    return replace(guards, max_distance=max([guards.max_distance, *said]))
 
 
 def _normalizer(model: Channel, material: Material, start: Normalizer | None) -> Normalizer:

@@ -2,11 +2,11 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from respell.errors import require
+from respell.normalization.answers.sheets import of_words, said
 from respell.normalization.channel.corpus import Corpus, is_word, word_spans
 from respell.normalization.channel.state import Labels
 from respell.normalization.data.named import Splits
@@ -18,10 +18,8 @@ from respell.text.folding import plain, tidy
 from respell.text.monolingual import listed_words
 from respell.text.pairs import Pair
 from respell.text.segments import cut
-from respell.text.tables import Column, read_table
 
 LONGEST_LINE = 2_000
-ANSWERS = (Column("word", ("token", "original")), Column("answer", ("modern", "modern form", "normalized")))
 
 
 @dataclass
@@ -44,17 +42,15 @@ class Material:
         return random.Random(0).sample(stretches, min(words // 20, len(stretches)))
 
 
-def read_material(settings: DataSettings, folder: Path) -> Material:
-    """`folder` is the run's, which is no part of a corpus around it."""
+def read_material(settings: DataSettings, folder: Path, parent: Path | None = None) -> Material:
+    """`folder` is the run's, which is no part of a corpus around it. `parent` is the run that it goes on from."""
     splits = read_splits(settings)
     splits.train = splits.given = list(filter(is_usable, splits.train))
     splits.mono = read_mono(settings, splits)
     lines, listed = _read_corpus(settings, folder)
     sources = Corpus.of_lines(pair.source for pair in splits.train)
     pairs = {word: dict(forms) for word, forms in word_pairs(splits.train).items()}
-    answers = dict(
-        each for path in paths(settings.answers) for each in _read_answers(path, settings.encoding)
-    )
+    answers = of_words(said(folder, paths(settings.answers), settings.encoding, parent))
     oracle = read_splits(settings.with_only(train=settings.oracle)).train if settings.oracle else []
     return Material(
         splits,
@@ -107,10 +103,3 @@ def _modern(lines: Sequence[str], settings: DataSettings) -> Corpus:
     entries = Counter(line for line in lines if " " not in line)
     listed = Corpus.of_counts({word: given.get(word) or count for word, count in entries.items()})
     return Corpus.merged([listed, Corpus.of_lines(line for line in lines if " " in line)])
-
-
-def _read_answers(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
-    for line, (word, answer) in read_table(path, ANSWERS, encoding):
-        if answer.strip():
-            require(is_word(tidy(word)), f"{path}, line {line}: {word!r} is not one word")
-            yield plain(tidy(word)), plain(tidy(answer))

@@ -15,7 +15,7 @@ from respell.normalization.channel.state import Labels, State
 from respell.normalization.data.splits import DataSettings
 from respell.normalization.models.channel import Channel
 from respell.normalization.unpaired.material import Material
-from respell.text.folding import base
+from respell.text.folding import base, plain
 from respell.text.frequencies import common_words, word_frequencies
 
 FEWEST_TOKENS, FEWEST_WORDS, FEWEST_MODERN_WORDS = 1_000, 300, 1_000
@@ -25,14 +25,18 @@ LEAST_SHARED, RIVAL_LEAD = 0.03, 1.5
 
 
 def labels_of(material: Material, parent: Channel | None) -> Labels:
-    """What is said later of a word replaces what was said before."""
+    """What is said later of a word replaces what was said before. An empty answer takes one back."""
     own, earlier = material.labels, parent.labels if parent else Labels()
-    standing = {word: form for word, form in earlier.answers.items() if form in own.pairs.get(word, [form])}
+    standing = {
+        word: form
+        for word, form in earlier.answers.items()
+        if word not in own.pairs or plain(form) in own.pairs[word]
+    }
     pairs = {
         word: dict(Counter(earlier.pairs.get(word, {})) + Counter(own.pairs.get(word, {})))
         for word in sorted(earlier.pairs.keys() | own.pairs.keys())
     }
-    return Labels(pairs, standing | own.answers)
+    return Labels(pairs, {word: form for word, form in (standing | own.answers).items() if form})
 
 
 def first_state(

@@ -8,6 +8,7 @@ import { watchNotices } from "./history.js";
 import { bindAlways, button } from "./keys.js";
 import { pairs } from "./pairs.js";
 import { proofread } from "./proofread.js";
+import { questions, sample } from "./questions.js";
 import { results } from "./results.js";
 
 // `open(main, parameters)` draws a flow, and may return what brings it up to date with other tabs.
@@ -16,7 +17,9 @@ const FLOWS = {
   clusters: { key: "c", name: "Check clusters", open: clusters },
   contradictions: { key: "k", name: "Contradictions", open: contradictions },
   results: { key: "w", name: "Results", open: results },
+  questions: { key: "q", name: "Questions", open: questions },
   proofread: { key: "p", name: "Proofread", open: proofread },
+  sample: { key: "m", name: "Measure accuracy", open: sample },
 };
 
 let refresh;

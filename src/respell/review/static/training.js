@@ -60,7 +60,7 @@ export function training(onretrained) {
   return { node, show, advance, retrain };
 }
 
-function describe({ retraining, error, untrained, round_size: size }) {
+export function describe({ retraining, error, untrained, round_size: size }, noun = "label") {
   if (retraining)
     return [
       h("progress", { "aria-label": "Retraining" }),
@@ -68,8 +68,8 @@ function describe({ retraining, error, untrained, round_size: size }) {
     ];
   if (error) return h("p.failure", {}, `Retraining failed: ${error}`);
   return [
-    bar(untrained / size, "Labels towards the next round"),
-    h("p.note", {}, `${count(untrained, "new label")}; retrains at ${figure(size)}`),
+    bar(untrained / size, "Towards the next round"),
+    h("p.note", {}, `${count(untrained, `new ${noun}`)}; retrains at ${figure(size)}`),
   ];
 }
 

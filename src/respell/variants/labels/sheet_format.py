@@ -1,6 +1,5 @@
 """The sheets of a run folder, and what a person has written in one."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable
 from functools import partial
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from respell.errors import require
+from respell.runs.cells import VERSION, version_of
 from respell.text.delimited import NUMBER
 from respell.text.folding import plain
 from respell.text.grids import read_grid
@@ -34,8 +34,6 @@ COLUMNS = (
     Column("word 2", ("nearest neighbor", "nearest neighbour", "second", "word b")),
     Column("label"),
 )
-VERSION = "row version"
-"""A column that a sheet gets once one of its rows is written with another label than before."""
 _TITLES = {VERSION, *(title for header in HEADERS.values() for title in header)}
 _RESERVED = {*map(fold, _TITLES), *(name for column in COLUMNS for name in column.names)}
 
@@ -63,8 +61,8 @@ def _versions(table: Table, pairs: list[WordPair]) -> dict[WordPair, int]:
     if VERSION not in table.other_names:
         return {}
     at = table.other_names.index(VERSION)
-    cells = zip(pairs, (re.fullmatch(r"([0-9]{1,9})([.,]0+)?", row[at]) for row in table.others), strict=True)
-    return {pair: int(number[1]) for pair, number in cells if number}
+    cells = zip(pairs, (version_of(row[at]) for row in table.others), strict=True)
+    return {pair: version for pair, version in cells if version}
 
 
 def _read_table(path: Path, encoding: str) -> Table:

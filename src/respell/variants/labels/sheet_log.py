@@ -1,23 +1,15 @@
-"""What each sheet has shown, which tells a person's edit from a cell that is merely old.
-
-A row gets a new version when it is written with another label than before. So a cell that is edited back to an
-earlier label differs from the same cell in an old copy of the sheet.
-"""
+"""What each sheet has shown, which tells a person's edit from a cell that is merely old."""
 
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from respell.runs.cells import Cell, is_edit, was_seen
 from respell.runs.database import connect
 from respell.variants.labels.history import SHEET
 from respell.variants.labels.scheme import WordPair
 from respell.variants.labels.store import LabelStore, next_time, read_history
-
-
-class Cell(NamedTuple):
-    version: int
-    label: str
 
 
 class Saved(NamedTuple):
@@ -49,18 +41,8 @@ def _read(database: sqlite3.Connection, sheets: Iterable[str]) -> _Log:
 
 
 def _append(database: sqlite3.Connection, sheet: str, cells: Mapping[WordPair, Cell], log: _Log) -> None:
-    rows = [(sheet, *pair, *cell) for pair, cell in cells.items() if not _was_seen(cell, log[pair])]
+    rows = [(sheet, *pair, *cell) for pair, cell in cells.items() if not was_seen(cell, log[pair])]
     database.executemany("INSERT INTO sheet_cells VALUES (NULL, ?, ?, ?, ?, ?)", rows)
-
-
-def _was_seen(cell: Cell, earlier: list[Cell]) -> bool:
-    """The latest version of a row may be edited back and forth. In an older one, only a new label is news."""
-    return cell in earlier and (cell == earlier[-1] or cell.version < earlier[-1].version)
-
-
-def _is_edit(cell: Cell, own: list[Cell], originals: list[Cell]) -> bool:
-    known = any(each.version == cell.version for each in own)
-    return not _was_seen(cell, own) if known else cell not in originals
 
 
 class SheetLog:
@@ -86,7 +68,7 @@ class SheetLog:
             news = {
                 pair: cell.label
                 for pair, cell in cells.items()
-                if _is_edit(cell, own[pair], others[pair])
+                if is_edit(cell, own[pair], others[pair])
                 # A pair that was asked again is answered even by the label that it has.
                 and (cell.label != labels.get(pair) or Cell(cell.version, "") in own[pair][-1:])
             }

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from respell.errors import RespellError, require
+from respell.runs.cells import VERSION, Cell
 from respell.text.tables import write_table
 from respell.variants.labels.history import ORACLE
 from respell.variants.labels.locked import LockedFiles
 from respell.variants.labels.notes import NoteStore
 from respell.variants.labels.scheme import WordPair, ordered
-from respell.variants.labels.sheet_format import ALL_LABELS, COLUMNS, HEADERS, VERSION, Sheet, read_sheet
-from respell.variants.labels.sheet_log import Cell, Saved, SheetLog
+from respell.variants.labels.sheet_format import ALL_LABELS, COLUMNS, HEADERS, Sheet, read_sheet
+from respell.variants.labels.sheet_log import Saved, SheetLog
 from respell.variants.labels.store import FILE, LabelStore, time_saved
 from respell.variants.settings import SHEET_FORMATS
 

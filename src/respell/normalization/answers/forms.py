@@ -1,0 +1,72 @@
+"""An answer as it is typed, and as it stands in a line."""
+
+from collections.abc import Iterator, Mapping
+
+import regex
+
+from respell.errors import require
+from respell.normalization.channel.corpus import word_spans
+from respell.normalization.channel.letters import LONGEST_WORD
+from respell.normalization.corrections import Match
+from respell.text.analysis import Spans
+from respell.text.case import carry_case
+from respell.text.folding import APOSTROPHES, composed, lower, plain, tidy
+from respell.text.spans import Span
+
+DEPENDS = "?"
+"""The answer that there is no one answer."""
+_SPELLING = regex.compile(rf"(?=.*[\p{{L}}\p{{Co}}])[\p{{L}}\p{{M}}\p{{Co}}{APOSTROPHES}\u200c\u200d -]+")
+
+
+def parse_answer(word: str, typed: str) -> str:
+    """Capitals that only repeat those of `word` belong to its place. Any others are part of the answer."""
+    answer = tidy(typed)
+    if answer in ("", DEPENDS) or plain(answer) == plain(word) == answer:
+        return answer
+    require(len(answer) <= LONGEST_WORD, f"an answer is limited to {LONGEST_WORD} characters")
+    require(
+        _SPELLING.fullmatch(answer) or plain(answer) == plain(word),
+        f"{answer!r} is no spelling: give one modern form, in letters, apostrophes, hyphens and spaces",
+    )
+    return lower(answer) if carry_case(word, lower(answer)) == answer else answer
+
+
+def spelled(written: str, answer: str) -> str:
+    """An answer with the capitals and the kind of apostrophe that its word is written with."""
+    word = composed(written)
+    if answer == plain(word):
+        return written
+    if own := next((each for each in word if each in APOSTROPHES), None):
+        answer = answer.replace("'", own)
+    cased = carry_case(word, lower(answer))
+    if answer == lower(answer) or cased.isupper():
+        return cased
+    return answer[0].title() + answer[1:] if word[0].isupper() else answer
+
+
+def with_answers(
+    line: str, foreign: Spans, answers: Mapping[str, str], corrections: list[Match]
+) -> list[Match]:
+    """An answer outranks the corrections of its word, since training drops it when a later one disagrees."""
+    kept, waiting = [], corrections[::-1]
+    for span in _answered(line, foreign, answers):
+        while waiting and waiting[-1].span.end <= span.start:
+            kept.append(waiting.pop())
+        if waiting and (own := waiting[-1].span).start < span.end:
+            is_phrase = " " in line[own.start : own.end]
+            if is_phrase or _words(own.text) == _words(span.text):
+                continue
+            waiting.pop()
+        kept.append(Match(span, in_context=True))
+    return kept + waiting[::-1]
+
+
+def _answered(line: str, foreign: Spans, answers: Mapping[str, str]) -> Iterator[Span]:
+    for start, end in word_spans(line):
+        answer = answers.get(plain(composed(line[start:end])))
+        if answer and not any(begin < end and start < stop for begin, stop in foreign):
+            yield Span(start, end, spelled(line[start:end], answer))
+
+
+def _words(text: str) -> list[str]:
+    return [plain(text[start:end]) for start, end in word_spans(text)]
