@@ -82,7 +82,9 @@ def test_answers_teach_the_channel_about_other_words(unpaired_run):
         if "k" in word and "u" not in word
     ]
     old = {word.replace("k", "qq").replace("f", "ph"): word for word in known[:60]}
-    (more := unpaired_run.parent / "more.txt").write_text(" ".join(old))
+    (more := unpaired_run.parent / "more.txt").write_text(
+        (unpaired_run.parent / "old.txt").read_text() + " ".join(old)
+    )
     main(
         [
             "train",
