@@ -14,6 +14,8 @@ wordlist: null # in place of a corpus: token and frequency
 column: null # the column with the text, in tables and JSON Lines
 skip: [] # XML elements to leave out, beside teiHeader, note, fw and the like: [stage,speaker]
 include: [] # XML elements to read that are left out by default: [note]
+language: null # such as nl: its modern forms help to find the clusters, and are their heads
+mono: null # modern text or a word list, beside the language or in its place: a file, a folder, or a list of them
 encoding: utf-8
 device: auto # for a Hugging Face encoder and faiss-gpu: auto, cpu, cuda or mps
 sheets: csv # the format of the sheets to label: csv, tsv or xlsx

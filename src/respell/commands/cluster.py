@@ -2,19 +2,25 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
-from respell.commands.hydra_support.launch import launch, plain, recorded, tracking_of, typed
+from respell.commands.hydra_support.launch import from_conf, launch, plain, recorded, tracking_of, typed
 from respell.errors import require
 from respell.runs import folder as run_folder
 from respell.runs.tracking import track
 from respell.text.files import write_json
 from respell.variants.settings import FILE, Settings
+
+if TYPE_CHECKING:
+    from respell.normalization.unpaired.forms import Modernizer
+
+_OF_THE_SOURCE = {"corpus", "wordlist", "column", "encoding", "skip", "include", "language", "mono"}
+"""An experiment leaves these as the folder has them."""
 
 
 def settings_of(config: DictConfig, folder: Path) -> Settings:
@@ -24,8 +30,10 @@ def settings_of(config: DictConfig, folder: Path) -> Settings:
     corpus, wordlist = values["corpus"] or [], values["wordlist"]
     if wordlist and "corpus" not in named:
         corpus = []  # an experiment's sample gives way
-    paths = corpus if isinstance(corpus, list) else [corpus]
-    values["corpus"] = [str(Path(str(path)).absolute()) for path in paths]
+    for key, paths in (("corpus", corpus), ("mono", values["mono"] or [])):
+        values[key] = [
+            str(Path(str(path)).absolute()) for path in (paths if isinstance(paths, list) else [paths])
+        ]
     values["wordlist"] = wordlist and str(Path(wordlist).absolute())
     for group, key in ((values["words"], "drop_languages"), (values, "skip"), (values, "include")):
         if isinstance(group[key], str):
@@ -38,11 +46,29 @@ def settings_of(config: DictConfig, folder: Path) -> Settings:
     )
     stored = OmegaConf.create(asdict(Settings.load(folder)))
     if "experiment" in named:
-        named |= set(map(str, given)) - {"corpus", "wordlist", "column", "encoding", "skip", "include"}
+        named |= set(map(str, given)) - _OF_THE_SOURCE
     for key in named:
         if key.partition(".")[0] in given:
             OmegaConf.update(stored, key, OmegaConf.select(given, key), merge=False)
     return typed(Settings, stored)
+
+
+def modernizer_of(settings: Settings) -> "Modernizer | None":
+    """With the channel that `respell train` has by default."""
+    if not (settings.language or settings.mono):
+        return None
+    from respell.normalization.data.splits import DataSettings
+    from respell.normalization.models.channel import ChannelSettings
+    from respell.normalization.unpaired.forms import Modernizer
+
+    data = replace(
+        from_conf(DataSettings, "data"),
+        corpus=settings.wordlist or settings.corpus,
+        language=settings.language,
+        mono=settings.mono,
+        encoding=settings.encoding,
+    )
+    return Modernizer(data, from_conf(ChannelSettings, "model.network", "model=channel"))
 
 
 def summary(folder: Path, settings: Settings, metrics: dict[str, Any]) -> str:
@@ -84,7 +110,9 @@ def run(config: DictConfig) -> tuple[Settings, dict[str, Any]]:
     from respell.variants.workspace.folder import check_folder, check_for_oracle, claim, hold
 
     labels, oracle = (Path(path) if path else None for path in (config.labels, config.oracle))
-    request = Request(config.step, labels, oracle, config.budget, read_source=True)
+    request = Request(
+        config.step, labels, oracle, config.budget, read_source=True, modernizer=modernizer_of(settings)
+    )
     record = recorded(config) | asdict(settings)
     check_folder(folder, settings, oracle)
     if request.budget:

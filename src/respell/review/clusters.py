@@ -9,7 +9,7 @@ from respell.errors import require
 from respell.review.guard import field, number, words
 from respell.review.marks import mark
 from respell.text.folding import searchable
-from respell.variants.clustering.clusters import Cluster
+from respell.variants.clustering.clusters import ALONE, Cluster
 from respell.variants.project import Project
 from respell.variants.workspace.search import LeftOut
 
@@ -24,14 +24,14 @@ def _holding(project: Project, wanted: Iterable[str]) -> list[Cluster]:
     """Each word's cluster. A word without variants is a cluster of its own."""
     view = project.watcher.snapshot()
     clusters, vocabulary = (
-        {word: each for each in view.clusters for word in each.words},
+        {word: each for each in view.entries for word in each.words},
         view.scores.vocabulary,
     )
 
     def alone(word: str) -> Cluster:
         require(word in vocabulary.index, f"{word!r} is not in the word list")
         frequency = int(vocabulary.frequencies[vocabulary.index[word]])
-        return Cluster("", (word,), (frequency,), word, (word,), "no variants", 0)
+        return Cluster("", (word,), (frequency,), word, (word,), ALONE, 0)
 
     return list(dict.fromkeys(clusters.get(word) or alone(word) for word in wanted))
 

@@ -143,6 +143,8 @@ class Settings:
     clusters: ClusterSettings
     skip: list[str] = field(default_factory=list)
     include: list[str] = field(default_factory=list)
+    language: str | None = None
+    mono: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         require(

@@ -10,7 +10,7 @@ from respell.variants.model.siamese import Inputs, Siamese
 
 
 def test_the_classifier_works_in_a_users_trainer(tmp_path):
-    network = Siamese(np.zeros(2, np.float32), np.array([[1]]), edits=False)
+    network = Siamese(np.zeros(2, np.float32), np.array([[1]]), edits=False, measures=[0.0] * 37)
     dense = torch.randn(60, len(network.prior), generator=torch.Generator().manual_seed(0))
     inputs = Inputs(dense, torch.tensor([0]), torch.tensor([[1]]))
     batch = Batch(inputs, (dense[:, -1] > 0).float(), torch.ones(60))

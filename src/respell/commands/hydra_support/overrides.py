@@ -30,6 +30,7 @@ PATH_KEYS = {
     "init",
     "labels",
     "model.network.checkpoint",
+    "mono",
     "oracle",
     "out",
     "predictions",

@@ -72,6 +72,13 @@ class Reader:
             found[token].append((forms[slot], score))
         return found
 
+    def forms(self, keys: list[Key]) -> list[dict[str, float]]:
+        """The modern forms of words of old text, wherever they stand, with their probabilities."""
+        return [
+            dict(zip(each.forms, (each.facts[:, 0] * each.facts[:, 2]).tolist(), strict=True))
+            for each in self._readings(keys)
+        ]
+
     def _in_context(
         self, probabilities: np.ndarray, forms: np.ndarray, tokens: np.ndarray, places: np.ndarray
     ) -> np.ndarray:

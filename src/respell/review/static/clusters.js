@@ -20,6 +20,9 @@ import { decide as save, undoing } from "./history.js";
 import { bind, button } from "./keys.js";
 import { pick } from "./picker.js";
 
+/** The word to open a cluster at. A modern head may be none of its words. */
+const leading = ({ head, words }) => (words.includes(head) ? head : words[0]);
+
 export async function clusters(root, parameters) {
   const meanings = await get("meanings");
   const search = input("Search for a word  ( / )", {
@@ -37,12 +40,13 @@ export async function clusters(root, parameters) {
 
   const several = (run) => () =>
     cluster?.words.length > 1 ? run() : say("This needs a cluster of two or more words");
+  const makeHead = () => decide("head", { word: current }, current, [word(current), " is the head form"]);
   const actions = [
     { key: "Enter", name: "Confirm", run: several(confirm) },
     {
       key: "h",
       name: "Make head",
-      run: several(() => decide("head", { word: current }, current, [word(current), " is the head form"])),
+      run: () => (cluster && cluster.head !== current ? makeHead() : several(makeHead)()),
     },
     { key: "x", name: "Drop", run: several(drop) },
     { key: " ", name: "Tick", run: several(tick), moves: true },
@@ -72,7 +76,7 @@ export async function clusters(root, parameters) {
     if (fresh || !found.clusters[at - start]) await load(at);
     else position = at;
     const entry = found.clusters[position - start];
-    await open(entry?.reason ? undefined : entry?.head);
+    await open(entry && !entry.reason ? leading(entry) : undefined);
   }
 
   /** Show the cluster that holds a word. */

@@ -1,4 +1,4 @@
-"""The files that hold the clusters."""
+"""The files that hold the clusters. Single words with a modern form are in the pairs and the synonyms only."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from respell.text.files import write_json
 from respell.text.pairs import Pair, write_pairs
 from respell.text.tables import write_table
-from respell.variants.clustering.clusters import Cluster
+from respell.variants.clustering.clusters import ALONE, Cluster
 from respell.variants.clustering.synonyms import write_elasticsearch, write_solr
 from respell.variants.corpus.vocabulary import Vocabulary
 
@@ -14,7 +14,7 @@ JSON, TABLE, PAIRS = "clusters.json", "clusters.tsv", "pairs.tsv"
 
 
 def _write_json(path: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary) -> None:
-    write_json(path, {cluster.name: cluster.words for cluster in clusters})
+    write_json(path, {cluster.name: cluster.words for cluster in clusters if cluster.status != ALONE})
 
 
 def _write_table(path: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary) -> None:
@@ -24,6 +24,7 @@ def _write_table(path: Path, clusters: Sequence[Cluster], vocabulary: Vocabulary
         (
             (cluster.name, word, frequency, cluster.head, cluster.status, cluster.doubt)
             for cluster in clusters
+            if cluster.status != ALONE
             for word, frequency in zip(cluster.words, cluster.frequencies, strict=True)
         ),
     )

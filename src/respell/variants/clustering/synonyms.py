@@ -12,7 +12,7 @@ from respell.variants.corpus.vocabulary import Vocabulary
 
 def _rule(cluster: Cluster) -> str:
     """In Solr's format. The head comes first, since `expand=false` maps the others to it."""
-    words = sorted(cluster.words, key=cluster.head.__ne__)
+    words = dict.fromkeys([cluster.head, *cluster.words])
     return ", ".join(re.sub(r"[\\,=#]", r"\\\g<0>", word) for word in words)
 
 

@@ -17,11 +17,22 @@ from respell.variants.candidates.pairs import unpack
 from respell.variants.corpus.spellings import CONSONANT, MARK, NOTHING, VOWEL, Spellings
 from respell.variants.features.alternations import BLOCK, Alternations
 from respell.variants.features.edits import END, START, Edits, find_edits
+from respell.variants.features.modern import ModernForms
 from respell.variants.features.usage import Usage
 from respell.variants.progress import progress
 
 PRIOR: dict[str, float] = read_json(Path(__file__).with_name("prior.json"))
 """The weight of each measure before any label, as benchmarks/variants_prior.py fits them."""
+MODERN_PRIOR: dict[str, float] = read_json(Path(__file__).with_name("modern_prior.json"))
+"""With modern forms: a factor for that `prior`, and the weights to add to it; see benchmarks/variants_modern.py."""
+
+
+def prior_weights(has_modern_forms: bool) -> dict[str, float]:
+    if not has_modern_forms:
+        return PRIOR
+    added = dict(MODERN_PRIOR)
+    factor = added.pop("prior")
+    return {name: factor * PRIOR.get(name, 0) + added.get(name, 0) for name in PRIOR | added}
 
 
 class Described(NamedTuple):
@@ -29,13 +40,14 @@ class Described(NamedTuple):
 
     pairs: Ints
     measures: Floats
-    """(pairs, measures), in the order of `PRIOR`."""
+    """(pairs, measures), in the order of `prior`."""
     edit_pair: Ints
     edit_keys: NDArray[np.int32]
+    prior: dict[str, float]
 
     def guess(self) -> Floats:
         """Probabilities before any label."""
-        return expit(self.measures @ np.array(list(PRIOR.values()), np.float32))
+        return expit(self.measures @ np.array(list(self.prior.values()), np.float32))
 
 
 @dataclass
@@ -44,12 +56,13 @@ class Features:
     frequencies: Ints
     alternations: Alternations
     usage: Usage | None
+    modern: ModernForms | None = None
 
     def describe(self, pairs: Ints) -> Described:
         edits = find_edits(self.spellings, pairs)
-        measures = self.measure(pairs, edits)
-        table = np.stack([measures[name] for name in PRIOR], 1, dtype=np.float32)
-        return Described(pairs, table, edits.pair, edits.keys)
+        measures, prior = self.measure(pairs, edits), prior_weights(self.modern is not None)
+        table = np.stack([measures[name] for name in prior], 1, dtype=np.float32)
+        return Described(pairs, table, edits.pair, edits.keys, prior)
 
     def guess(self, pairs: Ints) -> Floats:
         parts = progress(blocks(len(pairs), BLOCK), "first guesses")
@@ -61,6 +74,9 @@ class Features:
         measures["hidden_edits"] = self._distance(pairs, self.spellings.exact) / 2 - measures["edits"]
         measures["has_corpus"] = np.full(len(pairs), float(self.usage is not None))
         measures["usage"] = 2 * np.sqrt(self.usage.similarity(pairs)) if self.usage else np.zeros(len(pairs))
+        if self.modern:
+            measures["prior"] = sum(weight * measures[name] for name, weight in PRIOR.items())
+            measures |= self.modern.measure(pairs, measures["prior"])
         return measures
 
     @staticmethod

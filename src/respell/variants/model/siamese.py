@@ -1,5 +1,6 @@
 """The pair classifier's network."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from torch.nn import functional
 from respell.variants.arrays import Floats
 from respell.variants.candidates.pairs import unpack
 from respell.variants.features.edits import BUCKETS
-from respell.variants.features.measures import PRIOR, Described
+from respell.variants.features.measures import Described
 
 
 class Inputs(NamedTuple):
@@ -36,11 +37,11 @@ class Siamese(nn.Module):
     calibration: Tensor
     edits: Tensor
 
-    def __init__(self, centre: Floats, keys: np.ndarray, edits: bool) -> None:
-        """`centre` is the mean vector, and `keys` are the edit keys to learn weights for."""
+    def __init__(self, centre: Floats, keys: np.ndarray, edits: bool, measures: Collection[float]) -> None:
+        """`centre` is the mean vector, `keys` are the edit keys to learn weights for, `measures` the prior's."""
         super().__init__()
-        prior = torch.zeros(len(PRIOR) + 2 * len(centre) + 1)
-        prior[: len(PRIOR)] = torch.tensor(list(PRIOR.values())) * edits
+        prior = torch.zeros(len(measures) + 2 * len(centre) + 1)
+        prior[: len(measures)] = torch.tensor(list(measures)) * edits
         known = np.bincount(keys.ravel(), minlength=BUCKETS) > 0
         known[0] = False
         size = len(prior) + 1 + int(known.sum())
@@ -55,7 +56,8 @@ class Siamese(nn.Module):
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Siamese":
-        network = cls(arrays["centre"], np.flatnonzero(arrays["slots"]), bool(arrays["edits"]))
+        measures = arrays["prior"][: -2 * len(arrays["centre"]) - 1]
+        network = cls(arrays["centre"], np.flatnonzero(arrays["slots"]), bool(arrays["edits"]), measures)
         network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})
         return network
 
@@ -68,7 +70,7 @@ class Siamese(nn.Module):
         product = first * second
         measures = torch.from_numpy(described.measures)
         if not self.edits:
-            measures = measures * torch.tensor([name == "bias" for name in PRIOR])
+            measures = measures * torch.tensor([name == "bias" for name in described.prior])
         dense = torch.cat(
             [measures, 4 * product.sum(1, keepdim=True) - 3, product, (first - second).abs()], 1
         )

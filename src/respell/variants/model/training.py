@@ -41,7 +41,8 @@ def train(
 ) -> tuple[Siamese, Tuning]:
     """Without a `tuning` from an earlier round, cross-validation finds one."""
     described = features.describe(examples.pairs)
-    network = Siamese(vectors.mean(0), described.edit_keys[: None if settings.edits else 0], settings.edits)
+    keys = described.edit_keys[: None if settings.edits else 0]
+    network = Siamese(vectors.mean(0), keys, settings.edits, described.prior.values())
     inputs = network.look_up(described, vectors)
     tuning = tuning or _cross_validate(network, inputs, examples, settings)
     fit_frozen(network, Batch(inputs, *_tensors(examples.targets, examples.weights)), tuning.penalty, tracker)

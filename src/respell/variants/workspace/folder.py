@@ -82,7 +82,9 @@ def claim(folder: Path, names: Collection[str]) -> Iterator[None]:
 def check_folder(folder: Path, settings: Settings, oracle: Path | None) -> None:
     """Refuse a folder where the run would write over its own input, or over files that are not its own."""
     names = products(settings.sheets)
-    sources = {Path(path).resolve() for path in (*settings.corpus, settings.wordlist, oracle) if path}
+    sources = {
+        Path(path).resolve() for path in (*settings.corpus, *settings.mono, settings.wordlist, oracle) if path
+    }
     for path in (folder, *(folder / name for name in names)):
         require(
             path.resolve() not in sources, f"the run would write into {path}; name another folder with out="

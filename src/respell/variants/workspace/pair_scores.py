@@ -8,6 +8,7 @@ import numpy as np
 from respell.variants.arrays import Floats, Ints, load_arrays, save_arrays
 from respell.variants.candidates.pairs import look_up
 from respell.variants.corpus.vocabulary import Vocabulary
+from respell.variants.features.modern import ModernForms
 from respell.variants.labels.store import time_saved
 from respell.variants.workspace.files import SCORES
 
@@ -23,6 +24,7 @@ class PairScores:
     """The pairs to ask, in order."""
     trained: str = ""
     """The time of the last decision that the model knew."""
+    modern: ModernForms | None = None
 
     def probability(self, pairs: Ints) -> Floats:
         """Zero for pairs that were not scored."""
@@ -30,12 +32,12 @@ class PairScores:
 
     def save(self, folder: Path) -> None:
         arrays = {"pairs": self.pairs, "probabilities": self.probabilities, "queue": self.queue}
+        arrays |= self.modern.arrays() if self.modern else {}
         save_arrays(folder / SCORES, arrays | self.vocabulary.arrays() | {"trained": np.array(self.trained)})
 
     @classmethod
     def load(cls, folder: Path) -> "PairScores":
         arrays = load_arrays(folder / SCORES)
         trained = str(arrays.get("trained", time_saved(folder / SCORES)))
-        return cls(
-            Vocabulary.from_arrays(arrays), arrays["pairs"], arrays["probabilities"], arrays["queue"], trained
-        )
+        vocabulary, modern = Vocabulary.from_arrays(arrays), ModernForms.from_arrays(arrays)
+        return cls(vocabulary, arrays["pairs"], arrays["probabilities"], arrays["queue"], trained, modern)

@@ -39,7 +39,7 @@ def write_queue(
     size = settings.questions.round_size(len(constraints.pairs))
     ahead = cycle.ask(outcome, answers, _ROUNDS_QUEUED * size, least=cutoff)
     queue = np.concatenate([ahead, review[~np.isin(review, ahead)]])
-    scores = PairScores(vocabulary, pairs, probabilities, queue, history.time)
+    scores = PairScores(vocabulary, pairs, probabilities, queue, history.time, cycle.features.modern)
     counts = dict(zip(constraints.pairs.tolist(), answers.counts.tolist(), strict=True))
     rows = zip(_rows(scores, ahead[:size]), ahead[:size].tolist(), strict=True)
     sheets.write(f"{QUESTIONS}.{settings.sheets}", ((*row, counts.get(pair, "")) for row, pair in rows))

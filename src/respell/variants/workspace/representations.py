@@ -10,13 +10,14 @@ import torch
 from respell.variants.active.cycle import Candidates, LearningCycle
 from respell.variants.arrays import Floats, Ints, load_arrays, save_arrays
 from respell.variants.candidates import neighbours
-from respell.variants.candidates.pairs import pack, union
+from respell.variants.candidates.pairs import NO_PAIRS, pack, union
 from respell.variants.candidates.vectors import by_vector
 from respell.variants.corpus.lowercasing import lower
 from respell.variants.corpus.spellings import Spellings
 from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.features.alternations import Alternations
 from respell.variants.features.measures import Features
+from respell.variants.features.modern import ModernForms
 from respell.variants.features.usage import Usage
 from respell.variants.labels.scheme import ordered
 from respell.variants.labels.sheets import Sheets
@@ -45,6 +46,10 @@ class Representations:
         return Vocabulary.from_arrays(self._words)
 
     @cached_property
+    def modern(self) -> ModernForms | None:
+        return ModernForms.from_arrays(self._words)
+
+    @cached_property
     def spellings(self) -> Spellings:
         return Spellings(self.vocabulary.words)
 
@@ -59,7 +64,7 @@ class Representations:
             Usage(self.spellings, words["bigrams"], words["bigram_counts"]) if "bigrams" in words else None
         )
         alternations = Alternations(**load_arrays(self.folder / ALTERNATIONS))
-        return Features(self.spellings, self.vocabulary.frequencies, alternations, usage)
+        return Features(self.spellings, self.vocabulary.frequencies, alternations, usage, self.modern)
 
     @cached_property
     def vectors(self) -> Floats:
@@ -101,7 +106,7 @@ class Representations:
             similar = self._similar
         else:
             similar = neighbours.by_edits(self.spellings, settings.by_edits, settings.exact_below)
-        pairs = union(found.pairs(), similar)
+        pairs = union(found.pairs(), similar, self.modern.pairs() if self.modern else NO_PAIRS)
 
         distances = np.maximum(1 - found.similarities[:, 0].astype(float), 0).round(6)
         order = np.argsort(distances, kind="stable")

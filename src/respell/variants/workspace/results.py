@@ -47,7 +47,7 @@ def write_results(
     with claim(folder, result_files(settings.sheets)):
         for name, write in exports.FILES.items():
             with sheets.locked.passing_over(folder / name):
-                write(folder / name, snapshot.clusters, snapshot.scores.vocabulary)
+                write(folder / name, snapshot.entries, snapshot.scores.vocabulary)
         with sheets.locked.passing_over(folder / METRICS):
             stored = read_json(folder / METRICS) if gold is None and (folder / METRICS).exists() else {}
             kept = stored if stored.get("revision", revision) == revision else {}

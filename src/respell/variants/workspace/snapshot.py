@@ -9,9 +9,10 @@ import numpy as np
 
 from respell.variants.arrays import Ints
 from respell.variants.candidates.pairs import spell, unpack
-from respell.variants.clustering.clusters import Cluster, describe
+from respell.variants.clustering.clusters import ALONE, Cluster, describe
 from respell.variants.clustering.heads import choose_heads
 from respell.variants.clustering.linkage import Linkage, link, offers
+from respell.variants.clustering.modern import ModernHeads
 from respell.variants.clustering.replay import replay
 from respell.variants.labels.constraints import Constraints
 from respell.variants.labels.decisions import Labeller
@@ -99,13 +100,21 @@ class Snapshot:
 
     @cached_property
     def clusters(self) -> list[Cluster]:
+        return [each for each in self.entries if each.status != ALONE]
+
+    @cached_property
+    def entries(self) -> list[Cluster]:
+        """The clusters, and the single words that get a modern form."""
         linkage, vocabulary = self.training.linkage, self.scores.vocabulary
         groups = replay(
             linkage.groups, self.training.history, self.since, vocabulary.index, self.scores.probability
         )
         chosen = [vocabulary.index[word] for word in self.history.heads if word in vocabulary.index]
-        heads = choose_heads(groups, self.constraints, self.scores.probability, chosen)
-        return describe(vocabulary, groups, self.constraints, heads, linkage.threshold)
+        forms = self.scores.modern
+        modern = ModernHeads.choose(forms, vocabulary, groups, chosen) if forms else None
+        preferred = modern.members() + chosen if modern else chosen
+        heads = choose_heads(groups, self.constraints, self.scores.probability, preferred)
+        return describe(vocabulary, groups, self.constraints, heads, linkage.threshold, modern)
 
     @cached_property
     def offers(self) -> dict[str, list[Link]]:
