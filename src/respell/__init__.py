@@ -44,7 +44,8 @@ def train(pairs: Any = None, *overrides: str, out: str | Path | None = None, **s
     """Do what `respell train` does, and return the model.
 
     `pairs` is a path, `(source, target)` tuples, or a DataFrame with the columns `source` and `target`.
-    So are `valid=` and `test=`. `overrides` are written as on the command line, and `settings` are the same
+    So are `valid=` and `test=`. With no pairs, give `corpus=` and `language=`.
+    `overrides` are written as on the command line, and `settings` are the same
     keys as keywords, with dicts for the dots. Without `out`, no file is left. Mistakes raise `RespellError`.
     """
     from respell.commands import calls

@@ -90,7 +90,18 @@ def test_a_normalizer_is_fine_tuned_and_no_file_is_left(toy_model, toy_pairs):
     pairs = (pair[:2] for pair in toy_pairs[:20])
     tuned = respell.train(pairs, init=respell.load(toy_model), debug="fast_dev_run", seed=np.int64(1))
     assert not any(Path().iterdir())
+    with pytest.raises(respell.RespellError, match="its own network"):
+        respell.train([("a", "b")], "model.network.width=7", init=tuned)
     assert pickle.loads(pickle.dumps(tuned)).normalize(["the phan"]) == ["the fan"]
+
+
+def test_a_corpus_and_answers_in_memory_need_no_pairs():
+    lines = (Path(respell.__file__).parent / "samples/english-train.tsv").read_text().splitlines()
+    texts, modern = zip(*(line.split("\t")[:2] for line in lines), strict=True)
+    normalizer = respell.train(
+        corpus=texts * 2, language="en", mono=Counter(" ".join(modern).split()), answers={"the": "thee"}
+    )
+    assert normalizer.normalize(["the loue"]) == ["thee love"]
 
 
 def test_every_text_arrives_as_it_was_given():

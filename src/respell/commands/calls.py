@@ -1,22 +1,19 @@
 """`respell.train`, `respell.evaluate` and `respell.cluster`: the commands' own jobs, inside another program."""
 
 import hashlib
-import logging
 import os
-import random
 import re
 import shutil
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
-from unittest.mock import patch
 
 from omegaconf import DictConfig, OmegaConf
 
 from respell.commands import given
+from respell.commands.guest import as_a_guest
 from respell.commands.hydra_support.calling import composed, override
 from respell.commands.hydra_support.launch import tracking_of
 from respell.errors import RespellError, require
@@ -30,24 +27,25 @@ if TYPE_CHECKING:
 GIVEN = "given"
 """The subfolder of a run that keeps what was given in memory."""
 IN_MEMORY = "<in memory>"
+_DATA = ("valid", "test", "mono", "corpus", "language", "answers")
 _OVERRIDE = re.compile(r"[+~]*[\w./@]+=")
 
 
+@as_a_guest()
 def train(pairs: Any, overrides: Sequence[str], settings: dict[str, Any]) -> "Normalizer":
-    parts = {f"data.{part}": settings.pop(part) for part in ("valid", "test", "mono") if part in settings}
-    parent = _normalizer("init", settings.get("init"))
-    settings = settings | parts | ({"init": IN_MEMORY} if parent else {})
-    with _job("train", "data.train", pairs, overrides, settings) as (config, scratch):
-        from respell.commands.train import run
-        from respell.normalization.storage import load_model, save_model
+    from respell.commands.train import run
+    from respell.normalization.storage import load_model, save_model
 
-        if parent:
-            save_model(parent, scratch / "init")
-            config.init = str(scratch / "init")
+    with ExitStack() as stack:
+        if parent := _normalizer("init", settings.get("init")):
+            settings = settings | {"init": _scratch(stack)}
+            save_model(parent, settings["init"])
+        config = stack.enter_context(_job("train", "data.train", pairs, overrides, _with_data(settings)))
         run(config)
         return load_model(Path(config.out))
 
 
+@as_a_guest()
 def evaluate(model: Any, pairs: Any, overrides: Sequence[str], settings: dict[str, Any]) -> dict[str, Any]:
     from respell.commands.evaluate import score
 
@@ -56,18 +54,28 @@ def evaluate(model: Any, pairs: Any, overrides: Sequence[str], settings: dict[st
         require("device" not in settings, "device has no effect: a normalizer runs where it was loaded")
     if model is not None:
         settings = settings | {"checkpoint": IN_MEMORY if normalizer else model}
-    with _job("evaluate", "data.test", pairs, overrides, settings) as (config, _):
+    with _job("evaluate", "data.test", pairs, overrides, _with_data(settings)) as config:
         return score(config, normalizer)
 
 
+@as_a_guest()
 def cluster(corpus: Any, overrides: Sequence[str], settings: dict[str, Any]) -> list["Cluster"]:
     corpus = given.settled("corpus", corpus)
     key = "wordlist" if given.is_word_list(corpus) else "corpus"
-    with _job("variants/cluster", key, corpus, overrides, settings) as (config, _):
+    with _job("variants/cluster", key, corpus, overrides, settings) as config:
         from respell.commands.cluster import run
         from respell.variants.project import Project
 
         return Project(Path(config.out)).clusters() if run(config)[1] else []
+
+
+def _with_data(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The commonest keys of `data` are keywords of their own."""
+    return {f"data.{key}" if key in _DATA else key: value for key, value in settings.items()}
+
+
+def _scratch(stack: ExitStack) -> Path:
+    return Path(stack.enter_context(TemporaryDirectory(prefix="respell-", ignore_cleanup_errors=True)))
 
 
 def _normalizer(name: str, model: Any) -> "Normalizer | None":
@@ -85,8 +93,8 @@ def _normalizer(name: str, model: Any) -> "Normalizer | None":
 @contextmanager
 def _job(
     command: str, first_key: str, first: Any, overrides: Sequence[str], settings: Mapping[str, Any]
-) -> Iterator[tuple[DictConfig, Path]]:
-    """The job's config, and a folder that lasts as long as the block."""
+) -> Iterator[DictConfig]:
+    """The job's config. Without `out`, its folder lasts as long as the block."""
     values = dict(_flattened(settings))
     if isinstance(first, str) and _OVERRIDE.match(first) and not Path(first).exists():
         overrides = [first, *overrides]
@@ -102,9 +110,8 @@ def _job(
     data = {key: value for key, value in values.items() if key in given.KEYS and given.is_data(key, value)}
     overrides += [override(key, IN_MEMORY if key in data else value) for key, value in values.items()]
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="respell-", ignore_cleanup_errors=True)))
+        scratch = _scratch(stack)
         folder = Path(out).expanduser() if out else scratch / "run"
-        stack.enter_context(_as_a_guest())
         stack.enter_context(options_as(KEYWORDS if command.endswith("cluster") else DATA_KEYS))
         config = stack.enter_context(composed(command, overrides, folder, config_dir))
         if not out and tracking_of(config).mode == "offline" and "WANDB_RUN_ID" not in os.environ:
@@ -119,7 +126,7 @@ def _job(
             OmegaConf.update(
                 config, key, str(stack.enter_context(_kept(path, Path(config.out))) if out else path)
             )
-        yield config, scratch
+        yield config
 
 
 def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -146,29 +153,3 @@ def _kept(path: Path, folder: Path) -> Iterator[Path]:
             kept.unlink()
             with suppress(OSError):
                 kept.parent.rmdir()
-
-
-@contextmanager
-def _as_a_guest() -> Iterator[None]:
-    """Undo what libraries set as they load and start. Show progress, unless the program has set up logging."""
-    with ExitStack() as stack:
-        stack.enter_context(patch.dict(os.environ))
-        stack.enter_context(warnings.catch_warnings())
-        stack.callback(random.setstate, random.getstate())
-        if "WANDB_SERVICE" not in os.environ:
-            stack.callback(_end_wandb_service)
-        log = logging.getLogger("respell")
-        if not log.hasHandlers():
-            log.addHandler(handler := logging.StreamHandler())
-            stack.callback(log.removeHandler, handler)
-            stack.callback(log.setLevel, log.level)
-            log.setLevel(log.level or logging.INFO)
-        yield
-
-
-def _end_wandb_service() -> None:
-    """It would keep our settings for the program's own runs."""
-    if "WANDB_SERVICE" in os.environ:
-        import wandb
-
-        wandb.teardown()

@@ -22,6 +22,7 @@ LINES = ("data.mono", "data.corpus", "corpus", "predictions", "references", "sou
 TABLES = {
     "wordlist": ("token", "frequency"),
     "oracle": ("token", "frequency", "group"),
+    "data.answers": ("word", "answer"),
     "labels": ("word 1", "word 2", "label"),
 }
 KEYS = {*PAIRS, *LINES, *TABLES}
@@ -52,7 +53,7 @@ def _is_path(value: Any) -> bool:
 
 
 def is_word_list(value: Any) -> bool:
-    """Whether what is to be clustered is words with their counts, and not running text."""
+    """Whether a corpus is words with their counts, and not running text."""
     if isinstance(value, pd.DataFrame):
         return "token" in value.columns
     return isinstance(value, list) and bool(value) and isinstance(value[0], tuple | list)
@@ -66,8 +67,9 @@ def write_data(key: str, value: Any, config: DictConfig, folder: Path) -> Path:
         encoding == "utf-8", f"{key} is in memory, so all files must be UTF-8, not {encoding}; convert them"
     )
     stem = folder / key.removeprefix("data.")
-    if key in TABLES:
-        header = list(value.columns) if _has_names(value) else TABLES[key]
+    kind = "wordlist" if key in ("data.corpus", "data.mono") and is_word_list(value) else key
+    if kind in TABLES:
+        header = list(value.columns) if _has_names(value) else TABLES[kind]
         rows = _rows(key, value, header, 1, single=key == "wordlist")
         write_table(path := stem.with_suffix(".tsv"), [*map(str, header)], rows)
     elif key in PAIRS:
