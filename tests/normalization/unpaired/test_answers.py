@@ -129,7 +129,7 @@ def test_the_later_of_sheet_and_page_wins_and_a_stale_cell_never_does(unpaired_r
 def test_the_sheet_route(unpaired_run, capsys):
     sheet = unpaired_run / "questions.csv"
     first, second, third, *rest = rows(sheet)
-    assert f"[{first['word']}]" in first["line 1"].lower()
+    assert f"[{first['word']}]" in first["line"].lower()
     table = [first | {"answer": "1", "why": "=1+1"}, second | {"answer": "0"}, third | {"answer": "?"}, *rest]
     save(sheet, table, ";")
     main(["review", str(unpaired_run), "--sheets", "--format", "xlsx"])
@@ -187,10 +187,14 @@ def test_training_again_keeps_all_answers(unpaired_run):
     (given := unpaired_run.parent / "given.tsv").write_text("Qoq\tKok\nghy\tjij\n")
     train_again(unpaired_run, f"data.answers={given}")
     Questions(unpaired_run).answer("ghy", "u")
+    noted = rows(unpaired_run / "sample.csv")[0] | {"answer": "gij", "why": "a note"}
+    save(unpaired_run / "sample.csv", [noted])
     with (unpaired_run.parent / "old.txt").open("a") as corpus:
         corpus.write("Bada bada.\n")
     train_again(unpaired_run, f"data.answers={given}")
     assert respell.load(unpaired_run).model.answers == {"ghy": "u", "ende": "en", "qoq": "kok"}
+    assert rows(unpaired_run / "sample.csv")[-1]["why"] == "a note"
+    assert "sample" not in json.loads((unpaired_run / "metrics.json").read_text())
     assert rows(unpaired_run / "questions.csv")[-1]["answer"] == "u"
     assert {"word": "vi", "answer": "?"}.items() <= rows(unpaired_run / "questions.csv")[300].items()
 

@@ -13,9 +13,10 @@ from respell.text.tables import Column, fold, read_whole_table
 
 QUESTIONS, SAMPLE = "questions", "sample"
 PICKS = ("candidate 1", "candidate 2", "candidate 3")
+LINES = ("line", "line 2", "line 3")
 HEADERS = {
-    QUESTIONS: ("word", "answer", *PICKS, "frequency", "line 1", "line 2", "line 3"),
-    SAMPLE: ("word", "answer", *PICKS, "line", "sample id"),
+    QUESTIONS: ("word", "answer", *PICKS, "frequency", *LINES),
+    SAMPLE: ("word", "answer", *PICKS, LINES[0], "sample id"),
 }
 TOKEN_ID = re.compile(r"t[0-9a-f]+-[0-9]+")
 _COLUMNS = (
@@ -31,13 +32,15 @@ class Sheet(NamedTuple):
     """One for each row that could not be read."""
     notes: dict[str, dict[str, str]]
     """For each key, its cells in the columns that a person has added."""
+    words: dict[str, str]
+    """For each key."""
 
 
 def read_sheet(path: Path, encoding: str, headerless: bool) -> Sheet:
     table = read_whole_table(path, _COLUMNS, encoding, headerless=headerless)
     ours = {fold(title) for title in HEADERS.get(path.stem, ())}
     titles = [title or f"note {at + 1}" for at, title in enumerate(table.other_names)]
-    sheet, lines = Sheet({}, [], {}), dict[str, int]()
+    sheet, lines = Sheet({}, [], {}, {}), dict[str, int]()
     for (line, (word, typed, token, version, *picks)), others in zip(table.rows, table.others, strict=True):
         key = token if TOKEN_ID.fullmatch(token) else plain(tidy(word))
         notes = {
@@ -46,6 +49,7 @@ def read_sheet(path: Path, encoding: str, headerless: bool) -> Sheet:
             if text and fold(title) not in ours
         }
         sheet.notes.setdefault(key, {}).update(notes)
+        sheet.words[key] = word
         try:
             require(
                 key == token or path.stem != SAMPLE or headerless or not typed,

@@ -67,28 +67,19 @@ class Sheets:
             )
         return sheet.problems
 
-    def write(self, path: Path, rows: Mapping[str, Sequence[object]], answers: Mapping[str, str]) -> None:
-        """Rows by their keys, without the column of answers. A row with a person's note stays."""
-        sheet = _read_own(path) if path.exists() else Sheet({}, [], {})
-        header, notes = HEADERS[path.stem], sheet.notes
-        rows = {**rows} | {key: [key] for key, own in notes.items() if own and key not in rows}
+    def write(self, path: Path, rows: Mapping[str, Mapping[str, object]], answers: Mapping[str, str]) -> None:
+        """Rows by their keys, each with its cells by their titles. A row with a person's note stays."""
+        sheet = _read_own(path) if path.exists() else Sheet({}, [], {}, {})
+        noted = (key for key, own in sheet.notes.items() if own and key not in rows)
+        rows = {**rows, **{key: {"word": sheet.words[key], "sample id": key} for key in noted}}
         cells = self.history.cells(path.name, {key: answers.get(key, "") for key in rows})
-        extras = {
-            key: notes.get(key, {}) | ({VERSION: str(cell.version)} if cell.version else {})
-            for key, cell in cells.items()
-        }
-        titles = list(dict.fromkeys(title for own in extras.values() for title in own))
-        filled = (
-            [
-                word,
-                cells[key].label,
-                *rest,
-                *[""] * (len(header) - len(rest) - 2),
-                *(extras[key].get(title, "") for title in titles),
-            ]
-            for key, (word, *rest) in rows.items()
-        )
-        write_table(path, (*header, *titles), filled)
+        whole = [
+            {**rows[key], **sheet.notes.get(key, {}), "answer": answer, VERSION: version or ""}
+            for key, (version, answer) in cells.items()
+        ]
+        added = dict.fromkeys(title for own in sheet.notes.values() for title in own)
+        header = [*HEADERS[path.stem], *added, *[VERSION] * any(row[VERSION] for row in whole)]
+        write_table(path, header, ([row.get(title, "") for title in header] for row in whole))
         self.history.remember(path.name, _digest(path), cells)
 
     def is_taken(self, path: Path) -> bool:

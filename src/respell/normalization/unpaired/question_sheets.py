@@ -1,13 +1,11 @@
 """Write a run's questions and its sample as sheets, with the answers so far."""
 
 import logging
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from respell.normalization.answers.sheet_format import PICKS, QUESTIONS, SAMPLE
+from respell.normalization.answers.sheet_format import LINES, PICKS, QUESTIONS, SAMPLE
 from respell.normalization.answers.sheets import of_words
-from respell.normalization.unpaired.examples import Context
 from respell.normalization.unpaired.questions import Question, Questions, model_lock
 from respell.runs.cells import FORMATS
 
@@ -21,15 +19,9 @@ def write_sheets(questions: Questions, suffix: str | None = None) -> list[Path]:
     words = [*islice(questions.open_words(), OPEN_WORDS), *of_words(questions.answers)]
     waiting = set(islice(questions.open_tokens(), OPEN_TOKENS))
     tokens = [key for key in questions.sample if key in waiting or key in questions.answers]
-    tables: dict[str, dict[str, list[object]]] = {
-        QUESTIONS: {
-            each.key: [*_start(each), each.frequency, *map(_line, each.lines[:3])]
-            for each in questions.ask(words)
-        },
-        SAMPLE: {each.key: [*_start(each), _line(each.lines[0]), each.key] for each in questions.ask(tokens)},
-    }
     own, first = questions.sheets.own(), []
-    for stem, rows in tables.items():
+    for stem, keys in ((QUESTIONS, words), (SAMPLE, tokens)):
+        rows = {question.key: _row(question) for question in questions.ask(keys)}
         paths = [path for path in reversed(own) if path.stem == stem]
         if suffix or not paths:
             paths.insert(0, questions.folder / f"{stem}.{suffix or FORMATS[0]}")
@@ -39,7 +31,7 @@ def write_sheets(questions: Questions, suffix: str | None = None) -> list[Path]:
     return first
 
 
-def _write(questions: Questions, path: Path, rows: dict[str, list[object]]) -> None:
+def _write(questions: Questions, path: Path, rows: dict[str, dict[str, object]]) -> None:
     """A sheet with a cell that could not be read stays as it is."""
     try:
         with model_lock(questions.folder):
@@ -49,9 +41,13 @@ def _write(questions: Questions, path: Path, rows: dict[str, list[object]]) -> N
         log.warning("%s is out of date, since another program holds it locked; close it there", path)
 
 
-def _start(question: Question) -> Sequence[str]:
-    return [question.word, *[*question.candidates, *[""] * len(PICKS)][: len(PICKS)]]
-
-
-def _line(context: Context) -> str:
-    return f"{context.left}[{context.word}]{context.right}"
+def _row(question: Question) -> dict[str, object]:
+    """The cells of either sheet."""
+    lines = [f"{left}[{word}]{right}" for left, word, right in question.lines]
+    return {
+        "word": question.word,
+        **dict(zip(PICKS, question.candidates, strict=False)),
+        "frequency": question.frequency,
+        **dict(zip(LINES, lines, strict=False)),
+        "sample id": question.key,
+    }

@@ -61,6 +61,7 @@ class Questions:
         """Of words and of the sample's tokens, the latest last."""
         self.problems: list[str] = []
         """Of the sheets."""
+        self._read: dict[tuple[str, str | None], list[str]] = {}
 
     def _config(self) -> dict[str, dict[str, object]]:
         return read_json(self.folder / "model" / CONFIG)
@@ -120,16 +121,21 @@ class Questions:
 
     def ask(self, keys: Sequence[str]) -> list[Question]:
         """About words, or tokens of the sample. What the model makes of each is noted the first time."""
-        tokens = [key for key in keys if key in self.sample]
-        read = dict(
-            zip(tokens, readings(self.normalizer, [self.sample[key].line for key in tokens]), strict=True)
-        )
+        read = self._readings([key for key in keys if key in self.sample])
         questions = [self._of_token(key, read[key]) if key in read else self._of_word(key) for key in keys]
         shown = self.history.shown()
         new = (each for each in questions if each.key not in shown and each.key not in self.answers)
         if first := {each.key: each.candidates[0] for each in new}:
             self.history.show(first)
         return questions
+
+    def _readings(self, keys: Sequence[str]) -> dict[str, list[str]]:
+        """Of tokens of the sample. Until the model is retrained, only an answer for its word changes one."""
+        states = [(key, self.model.answers.get(plain(self.sample[key].line.word))) for key in keys]
+        new = [state for state in states if state not in self._read]
+        found = readings(self.normalizer, [self.sample[key].line for key, _ in new])
+        self._read.update(zip(new, found, strict=True))
+        return {state[0]: self._read[state] for state in states}
 
     def _candidates(self, word: str) -> tuple[int, list[str]]:
         frequency, forms = self._of_words.get(word, (0, {word: 1.0}))
@@ -155,9 +161,7 @@ class Questions:
         last = max((at for at, key in enumerate(self.sample, 1) if key in self.answers), default=0)
         first, taught = self.history.shown(), self.model.labels.words()
         right = 0
-        for key, (reading, *_) in zip(
-            forms, readings(self.normalizer, [self.sample[key].line for key in forms]), strict=True
-        ):
+        for key, (reading, *_) in self._readings(list(forms)).items():
             word = plain(self.sample[key].line.word)
             is_prompted = word in self.model.labels.pairs or (word in taught and word not in first)
             right += plain(first.get(key, reading) if is_prompted else reading) == plain(forms[key])
