@@ -38,7 +38,8 @@ def _forest(linkage: Linkage, constraints: Constraints) -> tuple[Ints, Ints]:
     costs = np.concatenate([np.ones(constraints.variants.sum()), 3 - linkage.scores])
     inside = np.equal(*(groups[side] for side in unpack(links)))
     (first, second), tops = unpack(links[inside]), np.unique(groups, return_index=True)[1]
-    cells = np.concatenate([first, tops]), np.concatenate([second, np.full(len(tops), root)])
+    rows, columns = np.concatenate([first, tops]), np.concatenate([second, np.full(len(tops), root)])
+    cells = rows.astype(np.int32), columns.astype(np.int32)  # older SciPy spans trees with no other indices
     graph = sparse.coo_array((np.concatenate([costs[inside], np.ones(len(tops))]), cells), (root + 1,) * 2)
     order, parents = breadth_first_order(minimum_spanning_tree(graph), root, directed=False)
     below, above = [1] * (root + 1), parents.tolist()
