@@ -32,18 +32,21 @@ VARIANT_WEIGHT = 1.25
 
 
 def token_scores(folder, gold):
-    """Shares of tokens."""
+    """Shares of tokens. A target is another word if the gold has it in another group, or as another's name."""
     rows = [row.cells for row in read_table(gold, WORD_LIST)]
     counts, modern = {word: int(count) for word, count, _ in rows}, {word: form for word, _, form in rows}
     pairs = read_pairs(folder / "pairs.tsv")
     tokens = np.array([counts[pair.source] for pair in pairs])
     rewritten = tokens * [pair.source != pair.target for pair in pairs]
     right = np.array([modern[pair.source] == pair.target for pair in pairs])
+    known = {form: form for form in modern.values()} | modern
+    other = ~right & [known.get(pair.target) not in (None, modern[pair.source]) for pair in pairs]
     return {
         "modern before": np.average([word == modern[word] for word in counts], weights=list(counts.values())),
         "modern after": np.average(right, weights=tokens),
         "rewritten": rewritten.sum() / tokens.sum(),
         "of those, not to the gold form": np.average(~right, weights=rewritten),
+        "to another word": np.average(other, weights=rewritten),
     }
 
 
