@@ -1,8 +1,10 @@
 import json
 
 from respell.text.pairs import read_pairs
+from respell.variants.features.modern import ModernForms
 from respell.variants.labels.store import LabelStore
 from respell.variants.project import Project
+from respell.variants.workspace.pair_scores import PairScores
 
 SCRIPT = "<script>alert(1)</script>"
 
@@ -99,6 +101,20 @@ def test_labelling_goes_on_while_the_model_retrains(real_run, toy_pairs, serve, 
     tab.shows(".training", "new labels corrected the clusters")
     clusters = json.loads((real_run / "clusters.json").read_text()).values()
     assert all(any({a, b} <= set(words) for words in clusters) for a, b in same)
+
+
+def test_a_modern_head_shows_until_another_is_chosen(staged_run, serve, visit):
+    scores = PairScores.load(staged_run)
+    words = scores.vocabulary.words
+    forms = {"loue": "luv", "love": "luv", "kinde": "kindly"}
+    scores.modern = ModernForms.of(words, [{forms.get(word, word): 0.95} for word in words])
+    scores.save(staged_run)
+    tab = visit(serve(staged_run).url + "#clusters")
+    for word, head in (("loue", "luv"), ("kinde", "kindly")):
+        find(tab, word)
+        tab.shows("h1 .word", head)
+        tab.press("h")
+        tab.shows("h1 .word", word)
 
 
 def test_check_clusters(staged_run, serve, visit):

@@ -17,6 +17,8 @@ from respell.normalization.channel.usage import Usage
 MOST_CANDIDATES, MOST_REMEMBERED = 6, 200_000
 MOST_FROM_A_WORD = 5.0
 """In log-odds that its segment is in modern spelling already."""
+AS_IN_MODERN_TEXT = 0.6
+"""The least probability that a word stays, out of context, if it is no commoner than in modern text."""
 Key = tuple[str, bool]
 """A word in lower case, and whether it starts with a capital."""
 
@@ -73,11 +75,17 @@ class Reader:
         return found
 
     def forms(self, keys: list[Key]) -> list[dict[str, float]]:
-        """The modern forms of words of old text, wherever they stand, with their probabilities."""
-        return [
-            dict(zip(each.forms, (each.facts[:, 0] * each.facts[:, 2]).tolist(), strict=True))
-            for each in self._readings(keys)
-        ]
+        """The modern forms of words of old text, wherever they stand, with their probabilities.
+
+        A word may be modern already, by the share of its uses that modern text would have too.
+        """
+        tables = []
+        for forms, facts, modern_odds in self._readings(keys):
+            modern = AS_IN_MODERN_TEXT * np.exp(min(modern_odds, 0))
+            probabilities = (1 - modern) * facts[:, 0]
+            probabilities[0] += modern
+            tables.append(dict(zip(forms, (probabilities * facts[:, 2]).tolist(), strict=True)))
+        return tables
 
     def _in_context(
         self, probabilities: np.ndarray, forms: np.ndarray, tokens: np.ndarray, places: np.ndarray
