@@ -5,28 +5,32 @@ network:
   most_words: 30000 # the commonest words of the corpus, which it learns from; it reads all others too
   rounds: 7 # at most, but for those that an oracle's answers take
   tolerance: 0.5 # stop once a search for new candidates changes no more than this percentage of the tokens
-  weights: # of the evidence for a candidate
-    channel: 0.99
-    reading: 0.51
-    unchanged: 0.21
-    prior: 0.6
-    prior_of_short: 0.21
-    prior_of_frequent: -0.15
-    prior_of_name: 0.05
-    unchanged_name: -0.09
-    channel_of_name: 0.07
-    listed: 1.91
-    known: 0.16
-    letters_of_known: 0.32
-    letters_of_unknown: 0.22
-    length: 0.71
-    too_frequent: -0.57
-    in_use: 0.3
-    taken: 0.09
-    missing: 0.2
-    surplus: -0.54
-    surplus_of_short: 0.57
-    contexts: 1.27
-    contexts_total: 0.11
-    neighbours: 0.5
-    modern: -2.0
+  weights: # of the evidence for a candidate; `benchmarks/unpaired.py` measures a change
+    # The corpus's habits:
+    channel: 0.85 # log-probability that the candidate is written as the old word
+    reading: 0.4 # the other way round, by the old word's letters alone
+    ending: -1.05 # the last letter differs, which is more often another inflection than another spelling
+    length: 0.85 # for each letter, since every other score favours short candidates
+    # The modern words:
+    prior: 0.6 # log-probability of the candidate
+    prior_of_short: 0.15 # the same, over the old word's length
+    known: 0.4 # it is in the lexicon
+    listed: 1.5 # data.mono has it, beside data.language
+    letters_of_known: 0.2 # log-probability of its letters
+    letters_of_unknown: 0.06
+    stem_of_unknown: 0.15 # words of the lexicon start like it
+    change_to_unknown: -0.6
+    # Names, by the share of the old word's uses that have a capital:
+    change_of_name: -1.0
+    change_of_name_to_unknown: -2.0
+    prior_of_name: -0.15
+    # The rest of the corpus:
+    too_frequent: -0.9 # the old word is short, and far commoner than the candidate
+    surplus: -0.25 # so it is together with the candidate's other spellings
+    taken: -0.2 # the other spellings are as frequent as the candidate should be
+    in_use: 0.35 # other spellings stand for it at all
+    contexts: 3.0 # the old word has the neighbours that they have, or that it has in data.mono
+    contexts_due: -0.55 # as far as it would if it were the same word
+    # In running text:
+    neighbours: 0.5 # the words on either side of this one use
+    modern: -2.0 # log-odds, before its words are read, that a segment is in modern spelling already

@@ -12,8 +12,6 @@ from respell.text.folding import base
 
 SAME, SAME_BASE, DROPPED, OTHER = 0.85, 0.05, 0.01, 0.002
 """Before anything is learned: the probability of a letter for itself, for one with another accent, and so on."""
-OWN_WAY, OWN_WAY_SLOPE = -3.0, 0.7
-"""Some words, such as abbreviations, follow no habit. Their log-probability goes by edit distance."""
 EDITS_A_LETTER = 24
 
 
@@ -61,8 +59,7 @@ class Edits(NamedTuple):
     def log_writing(self, columns: Columns) -> np.ndarray:
         """For each pair, that the modern word is written as the old one."""
         untrained = _untrained(columns.old, columns.modern)
-        habitual = np.bincount(columns.pair, self.writing.log_probability(_writings(columns), untrained))
-        return np.logaddexp(habitual, OWN_WAY + OWN_WAY_SLOPE * np.bincount(columns.pair, np.log(untrained)))
+        return np.bincount(columns.pair, self.writing.log_probability(_writings(columns), untrained))
 
     def log_reading(self, columns: Columns) -> np.ndarray:
         """For each pair, that the old word is read as the modern one, by its letters alone."""

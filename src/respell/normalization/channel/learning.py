@@ -18,7 +18,7 @@ FIRST_WORDS, FIRST_ROUNDS = 3_000, 3
 FIRST_WEIGHTS = {"channel": 1.0, "prior": 0.6, "too_frequent": -0.6, "listed": 1.0}
 FREQUENCY_POWER = 0.2
 """A word counts for the habits by this power of its frequency: a habit is what many words share."""
-LABEL_WEIGHT = 3.0
+LABEL_WEIGHT = 10.0
 DOUBT_OF_PAIRS = 0.7
 """How many tokens the model's own opinion is worth beside those of normalized text."""
 
@@ -75,7 +75,7 @@ def one_round(state: State, labels: Labels, weights: Mapping[str, float]) -> Rou
     found = _held(found.scored(evidence.scores(weights)), words, labels)
     for step in (0.5, 1.0):  # each word's usage depends on the others', so a full first step would swing
         usage = Usage(state.corpus, found, state.mono)
-        evidence.add_usage(usage.other_tokens(), usage.fit_of_words())
+        evidence.add_usage(usage.other_tokens(), usage.fit_of_words(), usage.fit_if_same())
         new = _held(found.scored(evidence.scores(weights)), words, labels).probabilities
         found = found._replace(probabilities=step * new + (1 - step) * found.probabilities)
     edits = _habits(replace(state, candidates=found), evidence, labels)

@@ -17,6 +17,8 @@ from respell.text.ngrams import Level, NgramModel
 ORDER = 6
 EVEN_WITH_LANGUAGE = 200_000
 """Running text of this many words weighs as much as a language's own frequencies."""
+ENDING, SHORTEST_STEM, SURE_STEM = 2, 4, 4.0
+"""A stem is a word without its last letters. Beyond a point, a commoner one makes an unlisted form no likelier."""
 ELISION = 30
 """A part such as the `l` of `l'eau` comes before any word this many times as often as in all text."""
 _SEPARATOR = re.compile(f"[{SEPARATORS}]")
@@ -30,6 +32,8 @@ class Priors(NamedTuple):
     is_listed: np.ndarray
     by_letters: np.ndarray
     """The log-probability of its letters."""
+    stem: np.ndarray
+    """How many times commoner than the rarest word those are that start like it, as a logarithm; 0 if none does."""
 
 
 @dataclass
@@ -93,6 +97,8 @@ class Lexicon:
         unlisted = max(1 - self.frequencies.sum(dtype=float), 0.01)
         probabilities = frequencies + np.minimum(unlisted * np.exp(by_letters), self.rarest)
         distinct = np.log(probabilities), frequencies > 0, self.listed[rows] & (rows >= 0), by_letters
+        stems = self.trie.log_shares([word[: max(len(word) - ENDING, SHORTEST_STEM)] for word in index])
+        distinct = (*distinct, (stems - math.log(self.rarest) + 1).clip(0, SURE_STEM))
         places = np.array([index[word] for word in words], int)
         return Priors(*(each[places] for each in distinct))
 

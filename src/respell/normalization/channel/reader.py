@@ -20,7 +20,7 @@ MOST_FROM_A_WORD = 5.0
 AS_IN_MODERN_TEXT = 0.6
 """The least probability that a word stays, out of context, if it is no commoner than in modern text."""
 Key = tuple[str, bool]
-"""A word in lower case, and whether it starts with a capital."""
+"""A word in lower case, and whether it has a capital that its place does not explain."""
 
 
 class Reading(NamedTuple):
@@ -131,7 +131,7 @@ class Reader:
         evidence = Evidence(
             Corpus(words, 0 * capitals, capitals, np.zeros((0, 3))), found, edits, lexicon, self._tokens
         )
-        evidence.add_usage(self._usage.tokens[self._usage.numbers(found.forms)], np.zeros(len(found.forms)))
+        evidence.add_usage(self._usage.tokens[self._usage.numbers(found.forms)])
         written = np.bincount(found.word, np.exp(evidence.values["prior"] + evidence.values["channel"]))
         return found.scored(evidence.scores(self.weights)), np.log(written.clip(1e-300, 1 / self._tokens))
 

@@ -1,6 +1,6 @@
 """The words of a lexicon by their first letters, for a search that writes a letter at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -33,3 +33,12 @@ class Trie:
         ends = np.isin(letters, [END, *map(ord, SEPARATORS)])
         reached = look_up(self.edges, self.children, nodes << BITS | np.where(ends, END, letters), NOWHERE)
         return np.where(ends & (reached != NOWHERE), ROOT, reached), self.gains[reached]
+
+    def log_shares(self, prefixes: Sequence[str]) -> np.ndarray:
+        """Of all text, for the words that start with each prefix."""
+        nodes, shares = np.full(len(prefixes), ROOT), np.zeros(len(prefixes))
+        for letters in codes_of(prefixes).T:
+            moving = np.flatnonzero((letters > END) & (nodes != NOWHERE))
+            nodes[moving], gains = self.step(nodes[moving], letters[moving])
+            shares[moving] += gains
+        return np.where(nodes == NOWHERE, -np.inf, shares)

@@ -60,6 +60,14 @@ class Usage:
         )
         return np.bincount(rows, odds * counts, len(self._forms))
 
+    def fit_if_same(self) -> np.ndarray:
+        """What `fit_of_words` should be if a candidate is right: the word's contexts by its own other uses."""
+        own, totals = self._own.tocoo(), self._own.sum(1)
+        odds = _smoothed(own.data - 1, self._chance[own.col], totals[own.row] - 2)
+        fit, totals = np.bincount(own.row, odds * own.data, len(totals))[self._words], totals[self._words]
+        others = (self._totals[self._forms] - self._shares * totals).clip(0)
+        return fit.clip(0) * np.sqrt((others / (totals + 1)).clip(max=1))
+
     def fit_between(self, before: np.ndarray, forms: np.ndarray, after: np.ndarray) -> np.ndarray:
         """The log-odds of these neighbours for each form, all by their numbers. -1 is no neighbour."""
         left = self._log_odds(forms, self._neighbours[before])
@@ -70,11 +78,13 @@ class Usage:
         self, forms: np.ndarray, contexts: np.ndarray, own: np.ndarray | int = 0, total: np.ndarray | int = 0
     ) -> np.ndarray:
         """Of each context beside its form, against chance. `own` of the counts and `total` of all are left out."""
-        counts = (look_up(self._keys, self._counts, forms * CONTEXTS + contexts, 0) - own).clip(0)
-        ratio = (counts / self._chance[contexts] + STRENGTH) / (
-            (self._totals[forms] - total).clip(0) + STRENGTH
-        )
-        return np.log(CHANCE + (1 - CHANCE) * ratio)
+        counts = look_up(self._keys, self._counts, forms * CONTEXTS + contexts, 0) - own
+        return _smoothed(counts, self._chance[contexts], self._totals[forms] - total)
+
+
+def _smoothed(counts: np.ndarray, chance: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    ratio = (counts.clip(0) / chance + STRENGTH) / (totals.clip(0) + STRENGTH)
+    return np.log(CHANCE + (1 - CHANCE) * ratio)
 
 
 def _contexts(corpus: Corpus, neighbours: np.ndarray, size: int) -> sparse.csr_array:

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from respell.errors import require
 from respell.normalization.channel.corpus import word_spans
-from respell.normalization.channel.reader import Reader
+from respell.normalization.channel.reader import Key, Reader
 from respell.normalization.channel.state import Labels, State, from_arrays, to_arrays
 from respell.normalization.models.base import BaseModel, Candidate, Request, SegmentCandidates
 from respell.normalization.models.guards import PLACEHOLDER
@@ -90,8 +90,15 @@ class Channel(BaseModel):
         split = [spaced_words(segment) for segment in segments]
         spans = {word: _readable(word) for words in split for word in words}
         keys = {word: [(plain(word[a:b]), word[a].isupper()) for a, b in own] for word, own in spans.items()}
-        found = iter(self._reader.read([[key for word in words for key in keys[word]] for words in split]))
+        found = iter(
+            self._reader.read([_opened([key for word in words for key in keys[word]]) for words in split])
+        )
         return [[_candidates(lower(word), spans[word], found) for word in words] for words in split]
+
+
+def _opened(keys: list[Key]) -> list[Key]:
+    """The capital that opens a segment marks no name."""
+    return [(word, False) for word, _ in keys[:1]] + keys[1:]
 
 
 def _readable(word: str) -> list[tuple[int, int]]:
