@@ -32,5 +32,5 @@ network:
     contexts: 3.0 # the old word has the neighbours that they have, or that it has in data.mono
     contexts_due: -0.55 # as far as it would if it were the same word
     # In running text:
-    neighbours: 0.5 # the words on either side of this one use
-    modern: -2.0 # log-odds, before its words are read, that a segment is in modern spelling already
+    neighbours: 1.0 # the words on either side of this one use
+    modern: 0.0 # log-odds, before its words are read, that a segment is in modern spelling already

@@ -33,6 +33,7 @@ class Corpus(NamedTuple):
     words: list[str]
     """In lower case, with one kind of apostrophe."""
     counts: np.ndarray
+    """0 for a word that is only listed."""
     capitals: np.ndarray
     """How often each starts with a capital."""
     bigrams: np.ndarray  # [bigrams, 3]: a word, its follower, and how often
@@ -53,9 +54,11 @@ class Corpus(NamedTuple):
     @classmethod
     def of_counts(cls, counts: Mapping[str, int]) -> Self:
         """From a word list."""
-        words = {plain(composed(word)): word for word in counts if is_word(word)}
-        values = np.array([counts[word] for word in words.values()], int)
-        return cls.merged([cls(list(words), values, 0 * values, np.zeros((0, 3), np.int32))])
+        words = list(filter(is_word, counts))
+        values = np.array([counts[word] for word in words], int)
+        return cls.merged(
+            [cls([plain(composed(word)) for word in words], values, 0 * values, np.zeros((0, 3), np.int32))]
+        )
 
     @classmethod
     def merged(cls, parts: Iterable["Corpus"]) -> Self:

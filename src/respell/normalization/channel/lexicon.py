@@ -51,7 +51,7 @@ class Lexicon:
         """From a language's case-folded word frequencies, modern text, or both."""
         own = _frequencies(mono)
         if language:
-            weight = _tokens(mono) / (_tokens(mono) + EVEN_WITH_LANGUAGE)
+            weight = mono.counts.sum() / (mono.counts.sum() + EVEN_WITH_LANGUAGE)
             known = _with_unfolded(language, own)
             own = {word: (1 - weight) * known[word] + weight * own.get(word, 0) for word in known}
         words, listed = sorted(own, key=own.__getitem__, reverse=True), set(mono.words if language else ())
@@ -114,15 +114,11 @@ def _count_parts(word: str) -> int:
     return sum(map(bool, _SEPARATOR.split(word)))
 
 
-def _tokens(mono: Corpus) -> int:
-    """None in a list without counts."""
-    return int(mono.counts.sum()) if mono.counts.max(initial=0) > 1 else 0
-
-
 def _frequencies(mono: Corpus) -> dict[str, float]:
     """The words seen once stand for those never seen (Good and Turing). Without counts, short words are common."""
-    if _tokens(mono):
-        shares = mono.counts / (mono.counts.sum() + (mono.counts == 1).sum())
+    if mono.counts.any():
+        counts = mono.counts.clip(0.1)
+        shares = counts / (counts.sum() + (mono.counts == 1).sum())
     else:
         lengths = Counter(map(len, mono.words))
         shares = np.array([1 / (lengths[len(word)] + 20) / len(word) for word in mono.words])

@@ -21,7 +21,8 @@ class Usage:
     """Modern words are numbered, and the last number stands for any that is not in use."""
 
     def __init__(self, corpus: Corpus, candidates: Candidates, mono: Corpus) -> None:
-        self._numbers = {form: at for at, form in enumerate(dict.fromkeys([*mono.words, *candidates.forms]))}
+        used = mono.words[: np.count_nonzero(mono.counts)]
+        self._numbers = {form: at for at, form in enumerate(dict.fromkeys([*used, *candidates.forms]))}
         size, forms = len(self._numbers) + 1, self.numbers(candidates.forms)
         self._forms, self._words = forms, candidates.word
         self._tokens = candidates.probabilities * corpus.counts[candidates.word]

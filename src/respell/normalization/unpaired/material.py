@@ -101,5 +101,6 @@ def _modern(lines: Sequence[str], settings: DataSettings) -> Corpus:
         tidy(word): count for file in files for word, count in listed_words(file, settings.encoding) or ()
     }
     entries = Counter(line for line in lines if " " not in line)
-    listed = Corpus.of_counts({word: given.get(word) or count for word, count in entries.items()})
+    is_text = entries.total() > 2 * len(entries)  # with a token on each line
+    listed = Corpus.of_counts({word: given.get(word) or count * is_text for word, count in entries.items()})
     return Corpus.merged([listed, Corpus.of_lines(line for line in lines if " " in line)])
