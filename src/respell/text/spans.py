@@ -23,8 +23,15 @@ def texts(analysis: Analysis, word: Word) -> tuple[str, str]:
 
 
 def _edits(source: str, target: str) -> list[str]:
-    """What each character becomes, with the punctuation around a word aligned apart from its letters."""
-    parts = list(zip(split_edges(source, any_sign=True), split_edges(target, any_sign=True), strict=True))
+    """What each character becomes, with the punctuation around a word aligned apart from its letters.
+
+    Signs that are new between that punctuation and the letters are part of the word's spelling.
+    """
+    before, _, after = ours = split_edges(source, any_sign=True)
+    lead, _, tail = split_edges(target, any_sign=True)
+    start = len(before if lead.startswith(before) else lead)
+    end = len(target) - len(after if tail.endswith(after) else tail)
+    parts = list(zip(ours, (target[:start], target[start:end], target[end:]), strict=True))
     if all(old or not new for old, new in parts):
         return [edit for pair in parts for edit in align_characters(*pair)]
     return align_characters(source, target)

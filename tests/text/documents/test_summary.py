@@ -3,7 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from respell.text.documents.rewrite import normalize_documents
@@ -89,6 +89,7 @@ def test_a_summary_without_rows_is_no_row_of_words(tmp_path):
 
 
 @given(st.lists(st.sampled_from([*"-'\",.=\n   ", "vnd", "Vnd", "zu sammen", "soltu", "etc", "ſo", "so"])))
+@example(pieces=['"', "etc", "-"])
 def test_keeping_a_whole_summary_undoes_every_change(tmp_path_factory, dictionary, pieces):
     old, new, name = (tmp_path_factory.getbasetemp() / each for each in ("old.txt", "new.txt", "kept.tsv"))
     old.write_text("".join(pieces))
