@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ import pytest
 import respell
 from respell.commands.main import main
 from respell.review.server import open_app
+from respell.variants.labels.store import LabelStore
 
 
 @pytest.fixture
@@ -49,6 +52,15 @@ def test_a_cluster_run_keeps_its_labels(stored):
     before = labels.read_bytes()
     main(["cluster", "out=variants"])
     assert labels.read_bytes() == before
+
+
+def test_labels_keep_their_order_though_the_clock_was_set_back(stored):
+    with closing(sqlite3.connect(stored / "variants" / "labels.sqlite")) as database, database:
+        database.execute("UPDATE actions SET time = printf('2027-01-04T01:%02d:00+00:00', 59 - id)")
+        rows = database.execute("SELECT first, second, label FROM labels ORDER BY id").fetchall()
+    latest = {(first, second): label for first, second, label in rows}
+    assert len(latest) < len(rows)
+    assert LabelStore(stored / "variants").current() == latest
 
 
 def test_a_run_is_replaced_without_its_proofreading(stored, train):

@@ -30,6 +30,9 @@ _STEPS = (
     INSERT INTO sheet_cells SELECT NULL, sheet, first, second, 0, label FROM old_cells;
     DROP TABLE old_cells;
     CREATE TABLE sheets (name TEXT PRIMARY KEY, digest TEXT NOT NULL, written TEXT NOT NULL DEFAULT '');
+    -- Their times decide the order of actions from here on, and a clock may have been set back.
+    UPDATE actions SET time = reached
+        FROM (SELECT id AS own, max(time) OVER (ORDER BY id) AS reached FROM actions) WHERE id = own;
     CREATE INDEX actions_by_time ON actions (time)
     """,
 )
