@@ -90,10 +90,16 @@ def _of_training(job: DictConfig) -> Iterator[Idle]:
         )
     if not job.data.oracle:
         yield Idle("data.oracle_errors", "nobody answers; add data.oracle=PAIRS data.budget=N")
-    yield from _of_channel() if (parent[0] if parent else job.model.name) == CHANNEL else _of_pairs(job)
+    yield from _of_channel(job) if (parent[0] if parent else job.model.name) == CHANNEL else _of_pairs(job)
 
 
-def _of_channel() -> Iterator[Idle]:
+def _of_channel(job: DictConfig) -> Iterator[Idle]:
+    if job.model.name == CHANNEL and "schedule" in job.model:
+        yield Idle("experiment", "it is a recipe for a network, and a channel model has none; leave it out")
+    if "model_checkpoint" in job.callbacks:
+        yield Idle("callbacks", "a channel model has no weights for a checkpoint; leave out model_checkpoint")
+    yield Idle("trainer", "a channel model runs in one process", lambda value: value == "default")
+    yield Idle("debug", "a channel model has no batches", lambda value: value not in ("limit", "overfit"))
     yield Idle(
         "optimizer* scheduler* model.schedule.* model.rerank trainer.precision "
         "trainer.strategy trainer.num_nodes trainer.devices trainer.accumulate* trainer.gradient* trainer.*val_* "
