@@ -131,7 +131,7 @@ def _revealing(normalizer: "Normalizer") -> dict[str, str | None]:
         "`reranker.safetensors`": "every word, with its count and its spellings, and hashed character n-grams"
         if normalizer.reranker
         else None,
-        "`corrections.json`": "the corrected words, with their neighbours"
+        "`corrections.json`": "every line that it was fine-tuned on, as readable text"
         if normalizer.corrections
         else None,
     }
