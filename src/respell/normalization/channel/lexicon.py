@@ -98,9 +98,9 @@ class Lexicon:
         probabilities = frequencies + np.minimum(unlisted * np.exp(by_letters), self.rarest)
         distinct = np.log(probabilities), frequencies > 0, self.listed[rows] & (rows >= 0), by_letters
         stems = self.trie.log_shares([word[: max(len(word) - ENDING, SHORTEST_STEM)] for word in index])
-        distinct = (*distinct, (stems - math.log(self.rarest) + 1).clip(0, SURE_STEM))
+        stems = (stems - math.log(self.rarest) + 1).clip(0, SURE_STEM)
         places = np.array([index[word] for word in words], int)
-        return Priors(*(each[places] for each in distinct))
+        return Priors(*(each[places] for each in (*distinct, stems)))
 
     def _derived(self, word: str) -> float:
         """The frequency of a word that is listed in parts, or in case-folded form, as `ß` is under `ss`."""
