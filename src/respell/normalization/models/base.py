@@ -111,6 +111,10 @@ class BaseModel(nn.Module, ABC):
         """The modern forms that a person has given for words. They outrank `decode` and the guards."""
         return {}
 
+    def seen(self, word: str) -> Mapping[str, int] | None:
+        """A word's spellings as pieces, each with how many uses speak for it; None if the model keeps no count."""
+        return None
+
     def follow(self, answers: Mapping[str, str]) -> None:
         """Take these later answers, if it is a model that asks questions. An empty one takes an answer back."""
 

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from respell.errors import require
+from respell.normalization.channel.certainty import Certainty
 from respell.normalization.channel.corpus import word_spans
 from respell.normalization.channel.reader import Key, Reader
 from respell.normalization.channel.state import Labels, State, from_arrays, to_arrays
@@ -67,6 +68,13 @@ class Channel(BaseModel):
 
     def withdrawn(self) -> list[str]:
         return [word for word, form in self.unlearned().items() if not form]
+
+    @cached_property
+    def certainty(self) -> Certainty:
+        return Certainty(self.state, self.labels)
+
+    def seen(self, word: str) -> Mapping[str, int]:
+        return {_typeset(form, word) + " ": uses for form, uses in self.certainty.uses(plain(word)).items()}
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_reader"}

@@ -159,14 +159,15 @@ def _is_trusted(words: tuple[str, ...], occurrences: list[Occurrence], parent: N
     corrected = [each for each in occurrences if each.corrected]
     if any(each.stands_alone or each.is_kept_name for each in corrected):
         return True
-    seen = _seen(parent, " ".join(words))
+    seen = seen_by(parent, " ".join(words)) or {}
     spellings = {bare(each.target) + " " for each in corrected or occurrences}
     otherwise = sum(count for piece, count in seen.items() if lower(piece) not in spellings)
     return max(len(corrected), 1) > bisect(WELL_KNOWN, otherwise)
 
 
-def _seen(parent: Normalizer, word: str) -> Mapping[str, int]:
-    return parent.reranker.seen.words.get(word, {}) if parent.reranker else {}
+def seen_by(parent: Normalizer, word: str) -> Mapping[str, int] | None:
+    """How often it has seen a word as each piece; None if it keeps no count."""
+    return parent.reranker.seen.words.get(word, {}) if parent.reranker else parent.model.seen(word)
 
 
 def _suffixes(occurrences: list[Occurrence], parent: Normalizer) -> dict[str, str]:
@@ -181,7 +182,7 @@ def _suffixes(occurrences: list[Occurrence], parent: Normalizer) -> dict[str, st
         word: spelling
         for word, spelling in spellings.items()
         if len(stems[word]) > 1 and spelling and word not in apart
-        if sum(_seen(parent, word).values()) < WELL_KNOWN[1]
+        if sum((seen_by(parent, word) or {}).values()) < WELL_KNOWN[1]
     }
 
 

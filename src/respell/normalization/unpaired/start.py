@@ -25,18 +25,23 @@ LEAST_SHARED, RIVAL_LEAD = 0.03, 1.5
 
 
 def labels_of(material: Material, parent: Channel | None) -> Labels:
-    """What is said later of a word replaces what was said before. An empty answer takes one back."""
+    """A later answer replaces an earlier one, and an empty one takes it back.
+
+    Pairs that disagree with an answer, or with the parent's reading, are weighed against it.
+    """
     own, earlier = material.labels, parent.labels if parent else Labels()
     standing = {
         word: form
         for word, form in earlier.answers.items()
-        if word not in own.pairs or plain(form) in own.pairs[word]
+        if own.pairs.get(word, {}).keys() <= {plain(form)}
     }
     pairs = {
-        word: dict(Counter(earlier.pairs.get(word, {})) + Counter(own.pairs.get(word, {})))
-        for word in sorted(earlier.pairs.keys() | own.pairs.keys())
+        word: dict(Counter(forms) + (parent.certainty.uses(word) if parent else Counter()))
+        for word, forms in sorted(own.pairs.items())
     }
-    return Labels(pairs, {word: form for word, form in (standing | own.answers).items() if form})
+    return Labels(
+        earlier.pairs | pairs, {word: form for word, form in (standing | own.answers).items() if form}
+    )
 
 
 def first_state(
