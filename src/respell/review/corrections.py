@@ -1,9 +1,10 @@
 """What proofreading yields: the corrected text, and pairs to train on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, pairwise
 
+from respell.normalization.answers.forms import answered, words_of
 from respell.review.editing import without_hyphen
 from respell.review.tokens import BYTE_ORDER_MARK, JOINED, Token, spelling
 from respell.text.folding import tidy
@@ -18,6 +19,21 @@ def corrected(tokens: Iterable[Token]) -> str:
         owed = not token.text and not gap.endswith(" ")
         parts.append(gap + token.text if token.text else gap.removesuffix(" "))
     return "".join(parts)
+
+
+def following_answers(
+    tokens: Sequence[Token], answers: Mapping[str, str], is_newer: Callable[[int, str], bool]
+) -> Iterator[Token]:
+    """The words with their answers, but for joined ones and those whose decision `is_newer` than the word's answer."""
+    for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+        is_whole = token.text and (following is None or following.text)
+        span, words = next(answered(token.source, (), answers), None), words_of(token.source)
+        differs = span and is_whole and len(words) == 1 and words_of(span.text) != words_of(token.text)
+        if span and differs and not (token.action and is_newer(token.action, words[0])):
+            text = token.source[: span.start] + span.text + token.source[span.end :]
+            yield token._replace(target=text, confidence=1.0, chosen=token.chosen and text)
+        else:
+            yield token
 
 
 def training_pairs(texts: Iterable[Sequence[Token]], knows: Callable[[str], bool]) -> list[Pair]:

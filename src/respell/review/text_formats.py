@@ -35,6 +35,8 @@ _FORMATS = [
         WHERE decisions.text = words.text AND decisions.number = words.number AND NOT undone);
     CREATE INDEX words_by_spelling ON words (text, spelling, action)
     """,
+    # Of a decision and an answer to a question, the later counts.
+    "ALTER TABLE actions ADD time REAL NOT NULL DEFAULT 0",
 ]
 
 

@@ -1,6 +1,7 @@
 """Texts under proofreading, with the model's candidates and the proofreader's decisions, in SQLite."""
 
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import takewhile
@@ -164,11 +165,17 @@ class TextStore:
     def decide(self, text: int, choices: Mapping[int, str]) -> int:
         """Give words, by their numbers, their final text. Returns an action id for `undo`."""
         with self._writing() as database:
-            action = database.execute("INSERT INTO actions (text) VALUES (?)", (text,)).lastrowid or 0
+            query = "INSERT INTO actions (text, time) VALUES (?, ?)"
+            action = database.execute(query, (text, time.time())).lastrowid or 0
             rows = ((text, number, action, chosen) for number, chosen in choices.items())
             database.executemany("INSERT INTO decisions VALUES (?, ?, ?, ?)", rows)
             _settle(database, text, action)
             return action
+
+    def times(self) -> dict[int, float]:
+        """When each action was taken."""
+        with connect(self.path, None) as database:
+            return dict(database.execute("SELECT id, time FROM actions"))
 
     def undo(self, text: int, action: int) -> None:
         """Take back a decision. Any other decision on its words counts again."""

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import respell
 from respell.errors import require
-from respell.normalization.locations import CONFIG, model_folder
+from respell.normalization.answers.history import History
+from respell.normalization.locations import CONFIG, model_folder, run_folder
 from respell.normalization.normalizer import Normalizer
-from respell.normalization.training.corrections import WELL_KNOWN
-from respell.review.corrections import training_pairs
+from respell.normalization.training.corrections import WELL_KNOWN, seen_by
+from respell.review.corrections import following_answers, training_pairs
 from respell.review.retraining import Retrainer
 from respell.review.texts import TextStore
 from respell.text.pairs import Pair
@@ -37,7 +38,6 @@ class Tuning:
         self.retrainer = Retrainer()
         self._normalizer = opened = latest() if latest else respell.load(parent, trust_code=trust_code)
         self._latest = latest or (lambda: opened)
-        self._seen = self._normalizer.reranker and self._normalizer.reranker.seen.words
         self._config, self._loaded = model_folder(parent) / CONFIG, 0
         self._lock = threading.Lock()
 
@@ -59,10 +59,20 @@ class Tuning:
     def pairs(self, text: int | None = None) -> list[Pair]:
         """The corrections of one text, or of all."""
         checked = (each.id for each in reversed(self.store.summaries(text)) if each.decided)
-        return training_pairs((self.store.whole(each)[0] for each in checked), self._knows)
+        texts = [self.store.whole(each)[0] for each in checked]
+        parent, run = self._latest(), run_folder(self.parent)
+        decided, answered = self.store.times(), History(run).times() if run else {}
 
-    def _knows(self, word: str) -> bool:
-        return not self._seen or sum(self._seen.get(word.lower(), {}).values()) >= WELL_KNOWN[0]
+        def is_newer(action: int, word: str) -> bool:
+            return decided[action] >= answered.get(word, 0)
+
+        def knows(word: str) -> bool:
+            seen = seen_by(parent, word.lower())
+            return seen is None or sum(seen.values()) >= WELL_KNOWN[0]
+
+        return training_pairs(
+            (list(following_answers(own, parent.model.answers, is_newer)) for own in texts), knows
+        )
 
     def start(self) -> None:
         pairs = self.pairs()

@@ -49,24 +49,24 @@ def with_answers(
 ) -> list[Match]:
     """An answer outranks the corrections of its word, since training drops it when a later one disagrees."""
     kept, waiting = [], corrections[::-1]
-    for span in _answered(line, foreign, answers):
+    for span in answered(line, foreign, answers):
         while waiting and waiting[-1].span.end <= span.start:
             kept.append(waiting.pop())
         if waiting and (own := waiting[-1].span).start < span.end:
             is_phrase = " " in line[own.start : own.end]
-            if is_phrase or _words(own.text) == _words(span.text):
+            if is_phrase or words_of(own.text) == words_of(span.text):
                 continue
             waiting.pop()
         kept.append(Match(span, in_context=True))
     return kept + waiting[::-1]
 
 
-def _answered(line: str, foreign: Spans, answers: Mapping[str, str]) -> Iterator[Span]:
+def answered(line: str, foreign: Spans, answers: Mapping[str, str]) -> Iterator[Span]:
     for start, end in word_spans(line):
         answer = answers.get(plain(composed(line[start:end])))
         if answer and not any(begin < end and start < stop for begin, stop in foreign):
             yield Span(start, end, spelled(line[start:end], answer))
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return [plain(text[start:end]) for start, end in word_spans(text)]

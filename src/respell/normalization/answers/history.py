@@ -4,6 +4,7 @@ A key is a word, or the id of a token of the sample. An empty answer takes an ea
 """
 
 import sqlite3
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from respell.runs.database import connect
 
 FILE = "answers.sqlite"
 _TABLES = (
-    "answers (action INTEGER PRIMARY KEY, key TEXT, answer TEXT, before TEXT)",
+    "answers (action INTEGER PRIMARY KEY, key TEXT, answer TEXT, before TEXT, time REAL)",
     "shown (key TEXT PRIMARY KEY, reading TEXT)",
     "sheets (name TEXT PRIMARY KEY, digest TEXT)",
     "cells (id INTEGER PRIMARY KEY, sheet TEXT, is_own INTEGER, key TEXT, version INTEGER, answer TEXT)",
@@ -49,6 +50,10 @@ class History:
         """Each key's last answer, the latest last."""
         last = "SELECT max(action) FROM answers GROUP BY key"
         return dict(self._rows(f"SELECT key, answer FROM answers WHERE action IN ({last}) ORDER BY action"))
+
+    def times(self) -> dict[str, float]:
+        """When each key was last answered."""
+        return {key: float(at) for key, at in self._rows("SELECT key, time FROM answers ORDER BY action")}
 
     def add(self, key: str, answer: str, before: str) -> int:
         """Returns the number by which to undo it."""
@@ -120,9 +125,8 @@ class History:
 
 
 def _insert(database: sqlite3.Connection, key: str, answer: str, before: str) -> int:
-    return (
-        database.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?)", (key, answer, before)).lastrowid or 0
-    )
+    row = key, answer, before, time.time()
+    return database.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
 
 
 def _current(database: sqlite3.Connection) -> dict[str, str]:
