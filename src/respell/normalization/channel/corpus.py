@@ -10,13 +10,15 @@ import regex
 from respell.normalization.channel.letters import LONGEST_WORD
 from respell.text.folding import APOSTROPHES, composed, plain
 
+SIGN = "&"
+"""A word too, where it stands alone."""
 _LETTERS = r"[\p{L}\p{M}\p{Co}]"
 _APOSTROPHE = f"['{APOSTROPHES}]"
 _JOINER = rf"['{APOSTROPHES}\p{{Sm}}\u200c\u200d-]"
 # An apostrophe at an edge marks an elision in a word of one or two letters, and else is a quotation mark.
 _WORD = regex.compile(
     rf"(?<![\p{{N}}\p{{L}}\p{{M}}\p{{Co}}])(?:{_APOSTROPHE}{_LETTERS}{{1,2}}+(?!{_LETTERS}|{_JOINER})"
-    rf"|{_LETTERS}{{1,2}}{_APOSTROPHE}(?!{_LETTERS})|{_LETTERS}++(?:{_JOINER}{_LETTERS}++)*+)(?!\p{{N}})"
+    rf"|{_LETTERS}{{1,2}}{_APOSTROPHE}(?!{_LETTERS})|{_LETTERS}++(?:{_JOINER}{_LETTERS}++)*+|{SIGN}(?!\S))(?!\p{{N}})"
 )
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from respell.normalization.channel.letters import key_of, look_up
 
-DISCOUNT = 1.5
+DISCOUNT = 1.2
 """About what one word adds to a count, so that no word is evidence for its own edits."""
-STRENGTH = 30
+STRENGTH = 12
 
 
 class Counts(NamedTuple):

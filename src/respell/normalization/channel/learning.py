@@ -9,6 +9,7 @@ import numpy as np
 from respell.normalization.channel.candidates import Candidates
 from respell.normalization.channel.edits import Edits
 from respell.normalization.channel.evidence import Evidence
+from respell.normalization.channel.lexicon import Lexicon
 from respell.normalization.channel.search import FREQUENT, nearest, search
 from respell.normalization.channel.state import Labels, State
 from respell.normalization.channel.usage import Usage
@@ -16,7 +17,7 @@ from respell.normalization.channel.usage import Usage
 FIRST_WORDS, FIRST_ROUNDS = 3_000, 3
 """The first rounds take the commonest words alone, with candidates by edit distance and with FIRST_WEIGHTS."""
 FIRST_WEIGHTS = {"channel": 1.0, "prior": 0.6, "too_frequent": -0.6, "listed": 1.0}
-FREQUENCY_POWER = 0.2
+FREQUENCY_POWER = 0.3
 """A word counts for the habits by this power of its frequency: a habit is what many words share."""
 LABEL_WEIGHT = 10.0
 DOUBT_OF_PAIRS = 0.7
@@ -32,10 +33,7 @@ class Round(NamedTuple):
 
 def first_habits(state: State, labels: Labels) -> Edits:
     words = state.corpus.commonest(FIRST_WORDS, labels.words())
-    near = nearest(words.words, state.lexicon.words)
-    found = Candidates.of(
-        [word, *labels.forms(word), *forms] for word, forms in zip(words.words, near, strict=True)
-    )
+    found = _offered(words.words, nearest(words.words, state.lexicon.words), state.lexicon, labels)
     edits, tokens = state.edits, state.corpus.counts.sum()
     for _ in range(FIRST_ROUNDS):
         evidence = Evidence(words, found, edits, state.lexicon, tokens)
@@ -60,8 +58,12 @@ def with_candidates(state: State, labels: Labels, widely: bool) -> Candidates:
         ]
         for own, more in zip(found, nearest(guesses, lexicon.words), strict=False):
             own += more
+    return _offered(words, found, lexicon, labels)
+
+
+def _offered(words: list[str], found: list[list[str]], lexicon: Lexicon, labels: Labels) -> Candidates:
     return Candidates.of(
-        [form for form in forms if lexicon.may_stand_for(word, form)]
+        [word, *labels.forms(word), *(form for form in forms if lexicon.may_stand_for(word, form))]
         for word, forms in zip(words, found, strict=True)
     )
 

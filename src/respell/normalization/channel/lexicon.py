@@ -10,8 +10,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from respell.normalization.channel.corpus import Corpus
+from respell.normalization.channel.corpus import SIGN, Corpus
 from respell.normalization.channel.trie import SEPARATORS, Trie
+from respell.text.folding import PRINT_FORMS
 from respell.text.ngrams import Level, NgramModel
 
 ORDER = 6
@@ -85,7 +86,12 @@ class Lexicon:
         return float(self.frequencies[-1])
 
     def may_stand_for(self, old: str, modern: str) -> bool:
-        """Any short words could be strung together, so that takes an old word with as many parts."""
+        """Any short words could be strung together, so that takes an old word with as many parts.
+
+        The letters of a sign say nothing, so only a label gives it a form.
+        """
+        if old == SIGN:
+            return False
         return modern.isalpha() or modern in self._rows or _count_parts(modern) <= _count_parts(old)
 
     def priors(self, words: Sequence[str]) -> Priors:
@@ -105,7 +111,7 @@ class Lexicon:
     def _derived(self, word: str) -> float:
         """The frequency of a word that is listed in parts, or in case-folded form, as `ß` is under `ss`."""
         if word.isalpha():
-            return self._parts.get(word.casefold(), 0) / 2
+            return self._parts.get(word.casefold(), 0) / 2 if PRINT_FORMS.keys().isdisjoint(word) else 0
         rarest, *others = sorted(self._parts.get(part, 0) for part in _SEPARATOR.split(word))
         return rarest * math.prod(min(ELISION * frequency, 0.5) for frequency in others)
 

@@ -12,7 +12,7 @@ from respell.normalization.channel.letters import look_up, spans_of
 NEIGHBOURS = 300
 """The commonest words, which are told apart as neighbours. A context is one of them or any other, on one side."""
 CONTEXTS = 2 * (NEIGHBOURS + 1)
-STRENGTH, CHANCE = 60, 0.1
+STRENGTH, CHANCE = 100, 0.1
 """A word's contexts are smoothed by this many of all words' contexts, and this share of them is left to chance."""
 LIKELY = 0.05
 
