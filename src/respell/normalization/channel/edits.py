@@ -1,5 +1,6 @@
 """A corpus's spelling habits: how it writes each modern letter, and what each of its letters stands for."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -23,13 +24,15 @@ class Edits(NamedTuple):
     letters: np.ndarray
     """Sorted old letters, each as often as it has `readings`."""
     readings: np.ndarray
+    old_letters: list[str]
+    """Those that modern text lacks. Their marks stand apart, so that `ẽ`, `õ` and `ñ` teach one habit."""
 
     @classmethod
-    def untrained(cls) -> Self:
-        return cls.fit(Columns(*np.array([[0], [END], [END]])), np.zeros(1))
+    def untrained(cls, old_letters: list[str]) -> Self:
+        return cls.fit(Columns(*np.array([[0], [END], [END]])), np.zeros(1), old_letters)
 
     @classmethod
-    def fit(cls, columns: Columns, weights: np.ndarray) -> Self:
+    def fit(cls, columns: Columns, weights: np.ndarray, old_letters: list[str]) -> Self:
         """From aligned pairs, each with its weight."""
         window, pairs = _readings(columns)
         _, first, inverse = np.unique(
@@ -47,10 +50,16 @@ class Edits(NamedTuple):
             Conditional.fit(window, weights[pairs]),
             letters[kept],
             readings[kept],
+            old_letters,
         )
 
+    def apart(self, words: Sequence[str]) -> list[str]:
+        """The words as the habits see them."""
+        table = {ord(letter): unicodedata.normalize("NFD", letter) for letter in self.old_letters}
+        return [word if word.isascii() else word.translate(table) for word in words]
+
     def align(self, old: Sequence[str], modern: Sequence[str]) -> Columns:
-        return align(old, modern, self._costs)
+        return align(self.apart(old), self.apart(modern), self._costs)
 
     def _costs(self, old: np.ndarray, modern: np.ndarray) -> np.ndarray:
         known = self.writing.alone.probability(modern, _outcomes(old, modern), _untrained(old, modern))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,13 +21,6 @@ FREQUENCY_POWER = 0.3
 LABEL_WEIGHT = 10.0
 DOUBT_OF_PAIRS = 0.7
 """How many tokens the model's own opinion is worth beside those of normalized text."""
-
-
-class Round(NamedTuple):
-    state: State
-    evidence: Evidence
-    weighed: Candidates
-    """All that `evidence` is about, before the unlikely ones were dropped."""
 
 
 def first_habits(state: State, labels: Labels) -> Edits:
@@ -68,7 +60,7 @@ def _offered(words: list[str], found: list[list[str]], lexicon: Lexicon, labels:
     )
 
 
-def one_round(state: State, labels: Labels, weights: Mapping[str, float]) -> Round:
+def one_round(state: State, labels: Labels, weights: Mapping[str, float]) -> State:
     words = state.corpus.words
     found = Candidates.of(
         [word, *labels.forms(word), *own] for word, own in zip(words, state.candidates.by_word(), strict=True)
@@ -82,7 +74,7 @@ def one_round(state: State, labels: Labels, weights: Mapping[str, float]) -> Rou
         found = found._replace(probabilities=step * new + (1 - step) * found.probabilities)
     edits = _habits(replace(state, candidates=found), evidence, labels)
     kept = found.likeliest(3, np.where(found.word < FREQUENT, -1, 1e-3))
-    return Round(replace(state, candidates=kept, edits=edits), evidence, found)
+    return replace(state, candidates=kept, edits=edits)
 
 
 def _held(found: Candidates, words: list[str], labels: Labels) -> Candidates:
@@ -104,4 +96,5 @@ def _habits(state: State, evidence: Evidence, labels: Labels) -> Edits:
     corpus, found, labelled = state.corpus, state.candidates, labels.words()
     is_labelled = np.array([word in labelled for word in corpus.words])[found.word]
     weights = np.where(is_labelled, LABEL_WEIGHT, evidence.priors.is_known) * found.probabilities
-    return Edits.fit(evidence.columns, weights * corpus.counts.clip(1)[found.word] ** FREQUENCY_POWER)
+    weights *= corpus.counts.clip(1)[found.word] ** FREQUENCY_POWER
+    return Edits.fit(evidence.columns, weights, state.edits.old_letters)

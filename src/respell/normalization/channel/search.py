@@ -19,7 +19,7 @@ from respell.normalization.channel.letters import (
     words_from,
 )
 from respell.normalization.channel.trie import NOWHERE, ROOT, Trie
-from respell.text.folding import base
+from respell.text.folding import base, composed
 
 LEXICON_BEAM, FREE_BEAM = 16, 5
 UNLIKELIEST_READING, BEHIND = -9.0, 12.0
@@ -43,10 +43,10 @@ def search(words: Sequence[str], edits: Edits, trie: Trie | None) -> list[list[s
     """For each word, its likeliest readings in the lexicon, and a few whether they are in it or not."""
     found: list[list[str]] = [[] for _ in words]
     for first in range(0, len(words), WORDS_AT_ONCE):
-        readings = _readings(codes_of(words[first : first + WORDS_AT_ONCE]), edits)
+        readings = _readings(codes_of(edits.apart(words[first : first + WORDS_AT_ONCE])), edits)
         within = _beam_search(readings, trie, LEXICON_BEAM) if trie else []
         for row, word in within + _beam_search(readings, None, FREE_BEAM):
-            found[first + row] += [word] * bool(word)
+            found[first + row] += [composed(word)] * bool(word)
     return found
 
 

@@ -1,9 +1,7 @@
 """The modern forms of a list of words, for programs that need no model folder."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +10,6 @@ import numpy as np
 from pytorch_lightning import Trainer
 
 from respell.errors import RespellError
-from respell.normalization.channel.candidates import Candidates
 from respell.normalization.channel.corpus import Corpus, is_word
 from respell.normalization.channel.reader import Reader
 from respell.normalization.channel.state import Labels, State
@@ -27,8 +24,6 @@ from respell.text.folding import composed, plain
 from respell.text.frequencies import language_code
 
 _READ_AT_ONCE = 10_000
-_OLD_LETTER = 20
-"""A letter that is this many times as common in the corpus as in modern text is no modern one."""
 
 
 class Modernizer(NamedTuple):
@@ -46,15 +41,12 @@ class Modernizer(NamedTuple):
         keys = [plain(composed(word)) for word in words]
         readable = set(filter(is_word, keys))
         corpus = Corpus.merged([Corpus(keys, counts, 0 * counts, bigrams)]).commonest(0, readable)
-        state = self._first_state(corpus)
-        apart = _marks_apart(state)
-        reader = self._train(state, [word.translate(apart) for word in state.corpus.words])
+        reader = self._train(self._first_state(corpus))
         own = [key for key in dict.fromkeys(keys[:wanted]) if key in readable]
         found: dict[str, dict[str, float]] = {}
         for start in range(0, len(own), _READ_AT_ONCE):
             part = own[start : start + _READ_AT_ONCE]
-            read = reader.forms([(key.translate(apart), False) for key in part])
-            found.update(zip(part, map(_composed, read), strict=True))
+            found.update(zip(part, reader.forms([(key, False) for key in part]), strict=True))
         return [found.get(key, {key: 1.0}) for key in keys[:wanted]]
 
     def _first_state(self, corpus: Corpus) -> State:
@@ -67,36 +59,7 @@ class Modernizer(NamedTuple):
             raise RespellError(re.sub(r"\bdata\.(?=language=|mono=)", "", str(error))) from error
 
     @contained_training()
-    def _train(self, state: State, words: list[str]) -> Reader:
-        """With `words` in the place of the corpus's own."""
-        corpus, candidates = state.corpus._replace(words=words), Candidates.of([word] for word in words)
-        state = replace(state, corpus=corpus, candidates=candidates)
+    def _train(self, state: State) -> Reader:
         module = ChannelModule(state, Labels(), self.settings, Oracle({}, 0, 0, 0))
         Trainer(accelerator="cpu", max_epochs=-1, barebones=True).fit(module)
         return Reader(module.state, module.labels, self.settings.weights)
-
-
-def _marks_apart(state: State) -> dict[int, str]:
-    """A table that takes the marks off the old letters, to stand alone. So `ẽ`, `õ` and `ñ` teach one habit."""
-    corpus, lexicon = state.corpus, state.lexicon
-    old = _letter_shares(corpus.words, corpus.counts)
-    modern = _letter_shares(lexicon.words, lexicon.frequencies)
-    return {
-        ord(letter): unicodedata.normalize("NFD", letter)
-        for letter, share in old.items()
-        if share > _OLD_LETTER * modern.get(letter, 0)
-    }
-
-
-def _letter_shares(words: Sequence[str], counts: np.ndarray) -> dict[str, float]:
-    shares = np.bincount(
-        list(map(ord, "".join(words))), np.repeat(counts / counts.sum(), list(map(len, words)))
-    )
-    return {chr(code): shares[code] for code in np.flatnonzero(shares)}
-
-
-def _composed(forms: Mapping[str, float]) -> dict[str, float]:
-    joined: Counter[str] = Counter()
-    for form, probability in forms.items():
-        joined.update({composed(form): probability})
-    return dict(joined)

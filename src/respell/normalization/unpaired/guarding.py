@@ -1,6 +1,5 @@
 """The guards of a channel model."""
 
-from collections import Counter
 from dataclasses import replace
 
 from rapidfuzz.distance import Levenshtein
@@ -12,15 +11,8 @@ from respell.text.folding import APOSTROPHES, base
 
 def guards_of(state: State, labels: Labels) -> Guards:
     """They allow what the corpus's own reading does. Only the signs inside a word are the channel's to change."""
-    words = Counter(
-        dict(
-            zip(
-                zip(state.corpus.words, state.candidates.best().forms, strict=True),
-                state.corpus.counts.tolist(),
-                strict=True,
-            )
-        )
-    )
+    pairs = zip(state.corpus.words, state.candidates.best().forms, strict=True)
+    words = dict(zip(pairs, state.corpus.counts.tolist(), strict=True))
     signs = {c for old, modern in words for c in old if not c.isalpha() and c not in modern}
     guards = Guards().widened(words, signs | set(APOSTROPHES * ("'" in signs)))
     said = (

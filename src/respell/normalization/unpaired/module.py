@@ -52,7 +52,7 @@ class ChannelModule(LightningModule):
             state = replace(state, edits=first_habits(state, self.labels))
         if searches := self.current_epoch % 2 == 0:
             state = replace(state, candidates=with_candidates(state, self.labels, widely=is_new))
-        self.state = one_round(state, self.labels, self.settings.weights).state
+        self.state = one_round(state, self.labels, self.settings.weights)
         self.scores = self._scores(before)
         self.log_dict(self.scores, on_step=False, on_epoch=True, batch_size=1)
         is_settled = (

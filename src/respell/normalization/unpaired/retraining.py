@@ -38,9 +38,9 @@ def _learned(model: Channel) -> Channel:
 
 def _rounds(state: State, labels: Labels, weights: dict[str, float]) -> State:
     """The answers change the habits, these lead to new candidates, and all words are read again."""
-    state = one_round(state, labels, weights).state
+    state = one_round(state, labels, weights)
     state = replace(state, candidates=with_candidates(state, labels, widely=False))
-    return one_round(state, labels, weights).state
+    return one_round(state, labels, weights)
 
 
 def _replace(questions: Questions, model: Channel) -> Questions:

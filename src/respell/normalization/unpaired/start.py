@@ -1,7 +1,7 @@
 """The state that training starts from, once the corpus is known to be fit for it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -20,6 +20,8 @@ from respell.text.frequencies import common_words, word_frequencies
 
 FEWEST_TOKENS, FEWEST_WORDS, FEWEST_MODERN_WORDS = 1_000, 300, 1_000
 MOST_LANGUAGE_WORDS, COMMON_WORDS = 200_000, 3_000
+OLD_LETTER = 20
+"""A letter that is this many times as common in the corpus as in modern text is no modern one."""
 LEAST_SHARED, RIVAL_LEAD = 0.03, 1.5
 """The corpus must share this much running text with the lexicon, and no language this many times as much."""
 
@@ -64,7 +66,23 @@ def first_state(
     corpus = corpus.commonest(most_words, labels.words())
     known = dict(zip(before.corpus.words, before.candidates.by_word(), strict=True)) if before else {}
     candidates = Candidates.of(known.get(word, [word]) for word in corpus.words)
-    return State(corpus, candidates, before.edits if before else Edits.untrained(), lexicon, mono)
+    edits = before.edits if before else Edits.untrained(_old_letters(corpus, lexicon))
+    return State(corpus, candidates, edits, lexicon, mono)
+
+
+def _old_letters(corpus: Corpus, lexicon: Lexicon) -> list[str]:
+    old, modern = (
+        _letter_shares(corpus.words, corpus.counts),
+        _letter_shares(lexicon.words, lexicon.frequencies),
+    )
+    return [letter for letter, share in old.items() if share > OLD_LETTER * modern.get(letter, 0)]
+
+
+def _letter_shares(words: Sequence[str], counts: np.ndarray) -> dict[str, float]:
+    shares = np.bincount(
+        list(map(ord, "".join(words))), np.repeat(counts / counts.sum(), list(map(len, words)))
+    )
+    return {chr(code): shares[code] for code in np.flatnonzero(shares)}
 
 
 def _lexicon(language: str | None, mono: Corpus, data: DataSettings) -> Lexicon:
