@@ -67,9 +67,6 @@ class LearningCycle:
     def _anchors(self) -> Anchors:
         return Anchors(self.features, self.candidates.pairs, self.settings.seed)
 
-    def _random(self, constraints: Constraints) -> np.random.Generator:
-        return np.random.default_rng([self.settings.seed, len(constraints.pairs)])
-
     def _fit(
         self,
         constraints: Constraints,
@@ -79,10 +76,10 @@ class LearningCycle:
     ) -> tuple[Siamese, "Tuning", Examples]:
         from respell.variants.model.training import train  # Lightning is slow to import
 
-        settings, random = self.settings.classifier, self._random(constraints)
-        examples = gather(constraints, candidates, random)
+        settings = self.settings.classifier
+        examples = gather(constraints, candidates, self.settings.seed)
         if settings.edits:
-            examples = self._anchors.add_to(examples, constraints, random)
+            examples = self._anchors.add_to(examples, constraints)
         network, tuning = train(examples, self.features, self.vectors, settings, tuning, tracker)
         if settings.edits:
             self._anchors.keep_base_rate(network, self.vectors, constraints)
@@ -156,7 +153,8 @@ class LearningCycle:
                 others = self._by_uncertainty(linkage, wanted, answers, size)
                 chosen = np.concatenate([urgent[askable(urgent)], others])
             case "bands":
-                chosen = questions.by_bands(pairs, probabilities, size, self._random(constraints))
+                random = np.random.default_rng([self.settings.seed, len(constraints.pairs)])
+                chosen = questions.by_bands(pairs, probabilities, size, random)
             case "nearest":
                 chosen = self.candidates.nearest[askable(self.candidates.nearest)]
             case _:

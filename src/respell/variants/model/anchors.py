@@ -33,21 +33,21 @@ class Anchors:
     """A random sample of the candidates, with the prior's probabilities."""
 
     def __init__(self, features: Features, candidates: Ints, seed: int) -> None:
-        self.pool = features.describe(np.random.default_rng(seed).permutation(candidates)[:_POOL])
+        random = np.random.default_rng(seed)
+        self.pool = features.describe(random.permutation(candidates)[:_POOL])
         self.prior = self.pool.guess().astype(float)
+        # Likelier pairs are drawn more often, since most candidates are far from any threshold.
+        chances = np.sqrt(self.prior)
+        self._draws = np.searchsorted(chances.cumsum(), chances.sum() * random.random(_POOL * chances.any()))
 
-    def add_to(self, examples: Examples, constraints: Constraints, random: np.random.Generator) -> Examples:
-        """Likelier pairs are drawn more often, since most candidates are far from any threshold."""
-        chances = np.sqrt(self.prior) * constraints.open(self.pool.pairs)
-        if not chances.any():
-            return examples
+    def add_to(self, examples: Examples, constraints: Constraints) -> Examples:
+        """Each round takes the first open pairs of the same draws. A new sample would move the clusters by itself."""
         weight = min(_WEIGHT, _WEIGHT_PER_VARIANT * self.prior.sum()) * _hold(constraints)
-        draws = int(np.clip(_DRAWN_PER_WEIGHT * weight, *_DRAWN))
-        rows, counts = np.unique(
-            random.choice(len(chances), draws, p=chances / chances.sum()), return_counts=True
-        )
+        drawn = self._draws[constraints.open(self.pool.pairs)[self._draws]]
+        drawn = drawn[: int(np.clip(_DRAWN_PER_WEIGHT * weight, *_DRAWN))]
+        rows, counts = np.unique(drawn, return_counts=True)
         every = np.ones(len(rows), bool)
-        anchors = self.pool.pairs[rows], self.prior[rows], counts * weight / draws, ~every, every
+        anchors = self.pool.pairs[rows], self.prior[rows], counts * weight / len(drawn), ~every, every
         return Examples._make(
             np.concatenate([own, more], dtype=own.dtype) for own, more in zip(examples, anchors, strict=True)
         )

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from respell.variants.arrays import Floats, Ints, Mask
 from respell.variants.candidates.pairs import adjacency, among, unpack
+from respell.variants.corpus.spellings import mix
 from respell.variants.labels.constraints import Constraints
 from respell.variants.labels.evidence import ramp
 
@@ -27,13 +28,16 @@ class Examples(NamedTuple):
     """Where it is the prior's. These come last."""
 
 
-def gather(constraints: Constraints, candidates: Ints, random: np.random.Generator) -> Examples:
-    """The labelled pairs, and a sample of the candidates that they settle by transitivity."""
+def gather(constraints: Constraints, candidates: Ints, seed: int) -> Examples:
+    """The labelled pairs, and a sample of the candidates that they settle by transitivity.
+
+    A pair's own hash decides whether it is in the sample, so that one more label leaves the rest of it as it is.
+    """
     trains = constraints.trains
     cannot_link = constraints.trained_apart
     settled = constraints.must_link(candidates) | among(constraints.between(candidates), cannot_link)
-    inferred = random.permutation(candidates[settled & ~constraints.asked(candidates)])
-    inferred = inferred[: _INFERRED_PER_LABEL * trains.sum()]
+    inferred = candidates[settled & ~constraints.asked(candidates)]
+    inferred = inferred[np.argsort(mix(seed, inferred))][: _INFERRED_PER_LABEL * trains.sum()]
     pairs = np.concatenate([constraints.pairs[trains], inferred])
     targets = np.concatenate([constraints.variants[trains], constraints.must_link(inferred)])
     labelled = np.arange(len(pairs)) < trains.sum()
