@@ -53,6 +53,20 @@ def test_label_undo_and_change_an_answer(staged_run, serve, visit):
     assert [*store.current().values()][3:] == ["S", "UNC", "MORF-ORT", "SEM"]
 
 
+def test_a_pair_that_is_asked_again_says_so_and_takes_the_new_answer(staged_run, serve, visit):
+    project, scores = Project(staged_run), PairScores.load(staged_run)
+    [slip] = project.questions()
+    project.answer(slip.first, slip.second, "UNREL")
+    scores.trained = project.labels.read().time
+    scores.save(staged_run)
+    tab = visit(serve(staged_run).url)
+    tab.shows(".again", "Asked again")
+    assert "Model" not in tab.texts(".work .heading")[0]
+    tab.press("o")
+    tab.shows("#status", "ORT in place of UNREL")
+    assert tab.texts(".again") == []
+
+
 def test_a_held_key_answers_once_and_an_empty_queue_says_so(staged_run, serve, visit):
     tab = visit(serve(staged_run).url)
     for _ in range(3):

@@ -50,7 +50,7 @@ export async function clusters(root, parameters) {
     },
     { key: "x", name: "Drop", run: several(drop) },
     { key: " ", name: "Tick", run: several(tick), moves: true },
-    { key: "s", name: "Split off ticked", run: several(split) },
+    { key: "s", name: "Split and confirm", run: several(split) },
     { key: "m", name: "Merge with…", run: () => cluster && merge(), instant: true },
   ];
 
@@ -155,6 +155,7 @@ export async function clusters(root, parameters) {
     return decide("split", { part: [...ticked], words: cluster.words }, stay, [
       "split off ",
       word([...ticked].join(", ")),
+      ", and confirmed both parts",
     ]);
   }
 

@@ -132,6 +132,8 @@ export async function pairs(root, { first, second, back }) {
       tag(label, meanings),
       ` ${new Date(time).toLocaleDateString()}`,
     ]);
+    // The model has learned the earlier answer, so its probability would only repeat a slip.
+    const again = pair.label && !revisiting;
     return [
       h(
         "div.heading",
@@ -139,12 +141,12 @@ export async function pairs(root, { first, second, back }) {
         h(
           "p.note",
           {},
-          pair.label && !revisiting && "Asked again, in case of a slip. ",
+          again && [h("strong.again", {}, "Asked again, in case of a slip."), " "],
           earlier.length ? ["Answered before:", earlier.slice(-3)] : "How do these two words relate?",
         ),
         revisiting
           ? button(leave, "button.quiet")
-          : h("p.note", {}, `Model: ${percent(pair.probability)} variants`),
+          : !again && h("p.note", {}, `Model: ${percent(pair.probability)} variants`),
       ),
       h("div.sides", {}, pair.sides.map(side)),
       pair.sides.map(({ contexts }) => contexts.length > 0 && concordance(contexts)),
