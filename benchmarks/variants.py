@@ -27,7 +27,7 @@ from respell.variants.active.labellers import LABELLERS
 from respell.variants.active.oracle import Oracle
 from respell.variants.candidates.neighbours import by_edits
 from respell.variants.candidates.pairs import components, pack, unpack
-from respell.variants.clustering.linkage import average_linkage, link
+from respell.variants.clustering.linkage import average_linkage
 from respell.variants.corpus.spellings import Spellings
 from respell.variants.corpus.vocabulary import Vocabulary, read_counts
 from respell.variants.features.measures import PRIOR
@@ -160,7 +160,7 @@ def measure(gold, folder, budget, seed, options):
     scores = PairScores.load(folder)
     oracle = Oracle(gold, scores.vocabulary, "utf-8")
     constraints = Constraints(LabelStore(folder).current(), scores.vocabulary.index)
-    groups = link(scores.pairs, scores.probabilities, constraints, Settings.load(folder).clusters).groups
+    groups = scores.settled.groups
     return {
         "pair F1": metrics["pair_f1"],
         "undecided pairs": undecided_f1(groups, oracle, constraints),

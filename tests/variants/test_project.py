@@ -163,3 +163,29 @@ def test_a_round_of_few_labels_keeps_the_verdict():
     rounds = [Round(100, 100, 30, 5, 5), Round(200, 100, 2, 5, 5), Round(203, 3, 1, 5, 5)]
     assert latest_verdict(rounds).verdict().startswith("3 of 103 new labels")
     assert latest_verdict(rounds).helps is False
+
+
+def test_one_more_label_leaves_the_other_clusters_as_they_are(folder, gold):
+    rows = folder.run(f"wordlist={gold}").table("to_label.csv", "word 1", "word 2")
+    project = Project(folder.path)
+    for number, pair in enumerate(rows[:40]):
+        project.answer(*pair, "ORT" if number % 2 else "UNREL")
+    project.retrain()
+    before = {cluster.words for cluster in project.clusters()}
+    project.answer(*rows[40], "UNREL")
+    project.retrain()
+    changed = before - {cluster.words for cluster in project.clusters()}
+    assert len([words for words in changed if set(words).isdisjoint(rows[40])]) <= 1
+
+
+def test_only_an_undo_past_the_training_links_the_words_again(project, monkeypatch):
+    words = max((cluster.words for cluster in project.clusters()), key=len)
+    action = project.drop(words[0], words)
+    project.retrain()
+    with monkeypatch.context() as patch:
+        patch.delattr("respell.variants.workspace.snapshot.link")
+        project.choose_head(words[1])
+        assert words[0] not in cluster_of(project, words[1]).words
+        project.write_clusters()
+    project.labels.undo(action)
+    assert words[0] in cluster_of(project, words[1]).words

@@ -1,5 +1,6 @@
 """A run folder of `respell cluster`, for programs that let a person work on it."""
 
+import gc
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -225,3 +226,4 @@ class Project:
         from respell.variants.pipeline import retrain
 
         retrain(self.folder)
+        gc.collect()  # With torch loaded this takes long, and it would fall due in the next decision.

@@ -13,6 +13,7 @@ from respell.variants.active.mistakes import Answers
 from respell.variants.arrays import Floats, Ints, Mask
 from respell.variants.candidates.pairs import NO_PAIRS, look_up
 from respell.variants.clustering.heads import choose_heads
+from respell.variants.clustering.inertia import Settled, steady
 from respell.variants.clustering.linkage import Linkage, link
 from respell.variants.features.measures import Features
 from respell.variants.labels.constraints import Constraints
@@ -62,6 +63,7 @@ class LearningCycle:
         self.predictor = Predictor(features, candidates.pairs, settings)
         self.tuning: Tuning | None = None
         self._tuned = 0
+        self._settled: Settled | None = None
 
     @cached_property
     def _anchors(self) -> Anchors:
@@ -109,20 +111,29 @@ class LearningCycle:
             )
         return Model(network, vectors)
 
-    def score(self, model: Model | None, constraints: Constraints, thorough: bool = True) -> Outcome:
+    def score(
+        self,
+        model: Model | None,
+        constraints: Constraints,
+        thorough: bool = True,
+        earlier: Settled | None = None,
+    ) -> Outcome:
         if self.settings.queue.all_pairs and thorough:
             pairs, probabilities = self.predictor.score_all(model)
         else:
             if model and thorough and self.settings.neighbours.search_again:
                 self.predictor.search_again(model, constraints)
             pairs, probabilities = self.predictor.score(model, constraints)
-        return Outcome(pairs, probabilities, link(pairs, probabilities, constraints, self.settings.clusters))
+        steadied = steady(pairs, probabilities, constraints, earlier)
+        return Outcome(pairs, probabilities, link(pairs, steadied, constraints, self.settings.clusters))
 
     def next_round(self, constraints: Constraints) -> Outcome:
         """Train and score, for one round of many. Tuning and a new search come when the labels have doubled."""
         thorough = len(constraints.pairs) >= max(2 * self._tuned, 4 * self.settings.questions.size)
         self._tuned = len(constraints.pairs) if thorough else self._tuned
-        return self.score(self.train(constraints, thorough), constraints, thorough)
+        outcome = self.score(self.train(constraints, thorough), constraints, thorough, self._settled)
+        self._settled = Settled.of(outcome.linkage, constraints)
+        return outcome
 
     def ask(
         self,

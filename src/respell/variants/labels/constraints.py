@@ -121,6 +121,11 @@ class Constraints:
         first, second = unpack(pairs)
         return pack(self.groups[first], self.groups[second])
 
+    @property
+    def answers(self) -> Ints:
+        """The labelled pairs, negated where they are no variants."""
+        return np.where(self.variants, self.pairs, -self.pairs)
+
     def must_link(self, pairs: Ints) -> Mask:
         first, second = unpack(pairs)
         return self.groups[first] == self.groups[second]

@@ -7,6 +7,7 @@ import numpy as np
 
 from respell.variants.arrays import Floats, Ints, load_arrays, save_arrays
 from respell.variants.candidates.pairs import look_up
+from respell.variants.clustering.inertia import Settled
 from respell.variants.corpus.vocabulary import Vocabulary
 from respell.variants.features.modern import ModernForms
 from respell.variants.labels.store import time_saved
@@ -25,6 +26,7 @@ class PairScores:
     trained: str = ""
     """The time of the last decision that the model knew."""
     modern: ModernForms | None = None
+    settled: Settled | None = None
 
     def probability(self, pairs: Ints) -> Floats:
         """Zero for pairs that were not scored."""
@@ -33,6 +35,7 @@ class PairScores:
     def save(self, folder: Path) -> None:
         arrays = {"pairs": self.pairs, "probabilities": self.probabilities, "queue": self.queue}
         arrays |= self.modern.arrays() if self.modern else {}
+        arrays |= self.settled.arrays() if self.settled else {}
         save_arrays(folder / SCORES, arrays | self.vocabulary.arrays() | {"trained": np.array(self.trained)})
 
     @classmethod
@@ -40,4 +43,5 @@ class PairScores:
         arrays = load_arrays(folder / SCORES)
         trained = str(arrays.get("trained", time_saved(folder / SCORES)))
         vocabulary, modern = Vocabulary.from_arrays(arrays), ModernForms.from_arrays(arrays)
-        return cls(vocabulary, arrays["pairs"], arrays["probabilities"], arrays["queue"], trained, modern)
+        scored = arrays["pairs"], arrays["probabilities"], arrays["queue"]
+        return cls(vocabulary, *scored, trained, modern, Settled.from_arrays(arrays))

@@ -40,7 +40,7 @@ def record_round(
     """
     rounds = read_rounds(folder)
     last = load_arrays(folder / LAST_ROUND) if (folder / LAST_ROUND).exists() else {}
-    answers = constraints.pairs * np.where(constraints.variants, 1, -1)
+    answers = constraints.answers
     new, corrections, comparable = np.zeros(len(answers), bool), 0, str(last.get("words")) == words
     if comparable:
         new = ~np.isin(answers, last["answers"]) & constraints.trains & ~np.isin(constraints.pairs, unasked)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from respell.runs.folder import fingerprint
 from respell.variants.arrays import Ints
 from respell.variants.candidates.pairs import spell, unpack
 from respell.variants.clustering.clusters import ALONE, Cluster, describe
 from respell.variants.clustering.heads import choose_heads
-from respell.variants.clustering.linkage import Linkage, link, offers
+from respell.variants.clustering.inertia import Settled, steady
+from respell.variants.clustering.linkage import link, offers
 from respell.variants.clustering.modern import ModernHeads
 from respell.variants.clustering.replay import replay
 from respell.variants.labels.constraints import Constraints
@@ -42,6 +44,10 @@ class Contradiction(NamedTuple):
     """The labels among these words and their variants that give way to later ones."""
 
 
+def identify(history: History, settings: ClusterSettings) -> str:
+    return fingerprint([[action.id for action in history.actions], settings])
+
+
 @dataclass
 class Training:
     """The clusters as the last training left them: its scores, under the decisions that it knew."""
@@ -51,15 +57,21 @@ class Training:
     settings: ClusterSettings
 
     @cached_property
-    def linkage(self) -> Linkage:
-        constraints = Constraints.of(self.history, self.scores.vocabulary.index)
-        return link(self.scores.pairs, self.scores.probabilities, constraints, self.settings)
+    def decisions(self) -> str:
+        return identify(self.history, self.settings)
+
+    @cached_property
+    def settled(self) -> Settled:
+        """As stored, unless one of those decisions has been taken back."""
+        scores, stored = self.scores, self.scores.settled
+        if stored and stored.decisions == self.decisions:
+            return stored
+        constraints = Constraints.of(self.history, scores.vocabulary.index)
+        steadied = steady(scores.pairs, scores.probabilities, constraints, stored)
+        return Settled.of(link(scores.pairs, steadied, constraints, self.settings), constraints)
 
     def is_same(self, other: "Training") -> bool:
-        same_history = [each.id for each in self.history.actions] == [
-            each.id for each in other.history.actions
-        ]
-        return self.scores is other.scores and self.settings == other.settings and same_history
+        return self.scores is other.scores and self.decisions == other.decisions
 
 
 class Snapshot:
@@ -105,22 +117,22 @@ class Snapshot:
     @cached_property
     def entries(self) -> list[Cluster]:
         """The clusters, and the single words that get a modern form."""
-        linkage, vocabulary = self.training.linkage, self.scores.vocabulary
+        settled, vocabulary = self.training.settled, self.scores.vocabulary
         groups = replay(
-            linkage.groups, self.training.history, self.since, vocabulary.index, self.scores.probability
+            settled.groups, self.training.history, self.since, vocabulary.index, self.scores.probability
         )
         chosen = [vocabulary.index[word] for word in self.history.heads if word in vocabulary.index]
         forms = self.scores.modern
         modern = ModernHeads.choose(forms, vocabulary, groups, chosen) if forms else None
         preferred = modern.members() + chosen if modern else chosen
         heads = choose_heads(groups, self.constraints, self.scores.probability, preferred)
-        return describe(vocabulary, groups, self.constraints, heads, linkage.threshold, modern)
+        return describe(vocabulary, groups, self.constraints, heads, settled.threshold, modern)
 
     @cached_property
     def offers(self) -> dict[str, list[Link]]:
         """By member of a confirmed cluster, its links to the words that the model would add."""
         scores, constraints, found = self.scores, self.constraints, defaultdict(list)
-        pairs = offers(scores.pairs, scores.probabilities, constraints, self.training.linkage.threshold)
+        pairs = offers(scores.pairs, scores.probabilities, constraints, self.training.settled.threshold)
         for offer in self.links(pairs):
             inside = constraints.confirmed[scores.vocabulary.index[offer.first]]
             member, word = offer[:2] if inside else (offer.second, offer.first)
