@@ -28,7 +28,8 @@ def parser() -> argparse.ArgumentParser:
         "--metric",
         choices=MEASURES,
         metavar="NAME",
-        help="%(choices)s (default: cer_bytes; for cluster, pair_f1 or, without an oracle, clusters)",
+        help="%(choices)s (default: cer_bytes; with no pairs to score, known; "
+        "for cluster, pair_f1 or, without an oracle, clusters)",
     )
     add(
         "--compare",

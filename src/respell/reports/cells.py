@@ -53,7 +53,7 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 def cells_of(sweep: Sweep, metric: str) -> list[Cell]:
-    trained = [run for run in sweep.runs if run.job == "train" and run.metrics]
+    trained = [run for run in sweep.runs if run.job == "train" and "valid" in run.metrics]
     recipes = {run: _recipe(run, sweep.keys) for run in trained}
     cells = []
     for family in grouped(trained, lambda run: (_kind(run), is_augmented(run))).values():

@@ -27,9 +27,11 @@ MEASURES = {
     "bcubed_precision": Measure("B-cubed precision", -1),
     "bcubed_recall": Measure("B-cubed recall", -1),
     "clusters": Measure("clusters", 0),
+    "known": Measure("words in the lexicon", 0, " (%)"),
+    "respelled": Measure("words respelled", 0, " (%)"),
 }
 """A job's default is the first that it has."""
 ERROR_RATES = ("cer_bytes", "cer", "wer")
 RESULT = "result"
 """The one part of a `cluster` run."""
-PART_NAMES = {"valid": "validation", "test": "test", RESULT: "result"}
+PART_NAMES = {"corpus": "corpus", "valid": "validation", "test": "test", RESULT: "result"}

@@ -49,6 +49,9 @@ def page(
             _details(cell.title, cell.best, part, learning_curves(named, metric) if len(named) > 1 else None)
         )
     evaluated = [run for run in runs if run.job == "evaluate" and run.metrics]
+    evaluated += [
+        run for run in runs if run.job == "train" and run.metrics.keys() & {"valid", "test"} == {"test"}
+    ]
     details += [_details("evaluation", run, part, None) for run in evaluated[:MOST_DETAILS]]
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),

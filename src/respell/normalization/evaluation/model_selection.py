@@ -48,6 +48,6 @@ def chosen_ratio(folder: Path, source: str) -> float | None:
     runs = [
         run
         for run in find_runs(folder, ["train"])
-        if run.metrics and run.settings[SOURCE] == source and not is_augmented(run)
+        if "valid" in run.metrics and run.settings[SOURCE] == source and not is_augmented(run)
     ]
     return best_ratio(runs) if runs else None
