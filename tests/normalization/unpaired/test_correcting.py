@@ -3,7 +3,11 @@ import time
 import pytest
 
 import respell
+from respell.commands.main import main
 from respell.errors import RespellError
+from respell.normalization.channel.corpus import Corpus
+from respell.normalization.channel.lexicon import Lexicon
+from respell.normalization.unpaired.offers import offers
 from respell.normalization.unpaired.questions import Questions
 from respell.review.server import open_app
 from respell.text.frequencies import language_code
@@ -20,6 +24,17 @@ def test_common_modern_words_are_not_asked_first(first_unpaired_run):
     modern = [word for word in common if questions.normalizer.normalize([word]) == [word]]
     assert modern
     assert not set(modern) & set(asked)
+
+
+def test_a_question_offers_real_words_that_the_model_missed():
+    lexicon = Lexicon.build({"the": 0.05, "ran": 0.01, "rang": 0.001}, Corpus.of_counts({}))
+    forms = {"rann": 0.6, "ranne": 0.2, "ranned": 0.05, "rane": 0.14, "rang": 0.01}
+    assert offers(["ranne"], [forms], lexicon) == [["rann", "rane", "rang", "ran"]]
+
+
+def test_a_run_without_gold_gets_a_report(unpaired_run, capsys):
+    main(["report", str(unpaired_run), "--tracking", "disabled"])
+    assert "Words in the lexicon" in capsys.readouterr().out
 
 
 def test_a_language_may_be_given_by_its_name():

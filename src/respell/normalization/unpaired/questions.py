@@ -19,18 +19,17 @@ from respell.normalization.normalizer import Normalizer
 from respell.normalization.storage import read_model
 from respell.normalization.unpaired.accuracy import Accuracy, readings
 from respell.normalization.unpaired.examples import Context, Examples
+from respell.normalization.unpaired.offers import MOST_OFFERS, offers
 from respell.runs.folder import METRICS, RECORD, lock_of
 from respell.text.files import read_json, write_json
 from respell.text.folding import lower, plain
-
-MOST_CANDIDATES = 5
 
 
 class Question(NamedTuple):
     key: str
     word: str
     candidates: list[str]
-    """The likeliest first. The word itself is among them only where it is likely."""
+    """The model's choice first."""
     frequency: int
     lines: list[Context]
 
@@ -62,6 +61,7 @@ class Questions:
         self.problems: list[str] = []
         """Of the sheets."""
         self._read: dict[tuple[str, str | None], list[str]] = {}
+        self._offers: dict[str, list[str]] = {}
 
     def _config(self) -> dict[str, dict[str, object]]:
         return read_json(self.folder / "model" / CONFIG)
@@ -122,6 +122,7 @@ class Questions:
     def ask(self, keys: Sequence[str]) -> list[Question]:
         """About words, or tokens of the sample. What the model makes of each is noted the first time."""
         read = self._readings([key for key in keys if key in self.sample])
+        self._offer([plain(self.sample[key].shown.word) if key in read else key for key in keys])
         questions = [self._of_token(key, read[key]) if key in read else self._of_word(key) for key in keys]
         shown = self.history.shown()
         new = (each for each in questions if each.key not in shown and each.key not in self.answers)
@@ -137,20 +138,23 @@ class Questions:
         self._read.update(zip(new, found, strict=True))
         return {state[0]: self._read[state] for state in states}
 
-    def _candidates(self, word: str) -> tuple[int, list[str]]:
-        frequency, forms = self._of_words.get(word, (0, {word: 1.0}))
-        return frequency, sorted(forms, key=lambda form: -forms[form])
+    def _facts(self, word: str) -> tuple[int, dict[str, float]]:
+        return self._of_words.get(word, (0, {word: 1.0}))
+
+    def _offer(self, words: Sequence[str]) -> None:
+        new = [word for word in words if word not in self._offers]
+        found = offers(new, [self._facts(word)[1] for word in new], self.model.state.lexicon)
+        self._offers.update(zip(new, found, strict=True))
 
     def _of_word(self, word: str) -> Question:
         require(word in self._of_words or word in self.answers, f"{word}: this model has no such question")
-        frequency, forms = self._candidates(word)
-        return Question(word, word, forms[:MOST_CANDIDATES], frequency, self.examples.lines(word))
+        return Question(word, word, self._offers[word], self._facts(word)[0], self.examples.lines(word))
 
     def _of_token(self, key: str, read: list[str]) -> Question:
         shown = self.sample[key].shown
-        frequency, forms = self._candidates(plain(shown.word))
-        candidates = list(dict.fromkeys([*read, *forms]))[:MOST_CANDIDATES]
-        return Question(key, lower(shown.word), candidates, frequency, [shown])
+        word = plain(shown.word)
+        candidates = list(dict.fromkeys([*read, *self._offers[word]]))[:MOST_OFFERS]
+        return Question(key, lower(shown.word), candidates, self._facts(word)[0], [shown])
 
     def accuracy(self) -> Accuracy:
         """Of the model as it is. The sample's answers never teach it.
