@@ -1,7 +1,8 @@
 """Keep the clusters steady from one training to the next.
 
-Every label moves all probabilities a little, and many joins lie that close to the threshold or to a rival. So after
-a few labels, a join has to be clearly better or worse than before to change.
+Every label moves all probabilities a little, and many joins lie that close to the threshold or to a rival. So the
+clusters take turns: each new label frees a share of them to follow the model, and the others yield only to a
+large change. None lags by more than a round of labels, however often a person retrains.
 """
 
 from collections.abc import Mapping
@@ -9,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from respell.variants.arrays import Floats, Ints
+from respell.variants.arrays import Floats, Ints, Mask
 from respell.variants.candidates.pairs import unpack
 from respell.variants.clustering.linkage import Linkage
 from respell.variants.labels.constraints import Constraints
 
-_ODDS = 1.5
+_ODDS = 4.0
 """The factor in favour of a pair's words staying together, or apart."""
-_FREEING = 100
-"""With so many new labels, it has faded away."""
+_TURNS = 100
+"""So many labels free each cluster once."""
 
 
 class Settled(NamedTuple):
@@ -50,15 +51,19 @@ class Settled(NamedTuple):
 
 
 def steady(pairs: Ints, probabilities: Floats, constraints: Constraints, earlier: Settled | None) -> Floats:
-    """The probabilities to link by. The words of a changed label are free, and without labels all are."""
+    """The probabilities to link by. Without labels, they are the model's."""
     if not earlier or not len(constraints.pairs):
         return probabilities
-    changed = np.unique(np.abs(np.setxor1d(earlier.answers, constraints.answers)))
-    if len(changed) >= _FREEING:
-        return probabilities
-    held = np.ones(len(earlier.groups), bool)
+    held, (first, second) = _held(earlier, constraints.answers), unpack(pairs)
+    favoured = probabilities * np.where(earlier.groups[first] == earlier.groups[second], _ODDS, 1 / _ODDS)
+    return np.where(held[first] & held[second], favoured / (favoured + 1 - probabilities), probabilities)
+
+
+def _held(earlier: Settled, answers: Ints) -> Mask:
+    """The words that no changed label names, in clusters whose turn has not come."""
+    changed = np.unique(np.abs(np.setxor1d(earlier.answers, answers)))
+    _, commonest, numbers = np.unique(earlier.groups, return_index=True, return_inverse=True)
+    waits = (commonest[numbers] - len(earlier.answers)) % _TURNS
+    held = (waits >= len(answers) - len(earlier.answers)) & (len(changed) < _TURNS)
     held[np.concatenate(unpack(changed))] = False
-    first, second = unpack(pairs)
-    leanings = np.where(earlier.groups[first] == earlier.groups[second], 1, -1) * (held[first] & held[second])
-    favoured = probabilities * _ODDS ** (leanings * (1 - len(changed) / _FREEING))
-    return favoured / (favoured + 1 - probabilities)
+    return held
