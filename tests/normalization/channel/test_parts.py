@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from respell.normalization.channel.alignment import align
 from respell.normalization.channel.corpus import Corpus, word_spans
-from respell.normalization.channel.counts import Conditional, Window
+from respell.normalization.channel.counts import Conditional, Weights, Window
 from respell.normalization.channel.edits import Edits
 from respell.normalization.channel.letters import END, NOTHING
 from respell.normalization.channel.lexicon import Lexicon
@@ -35,7 +35,7 @@ def test_an_alignment_spells_both_words_with_the_fewest_edits(pairs):
 @given(st.lists(st.tuples(*[st.integers(2, 4)] * 4, st.floats(0, 30)), min_size=1, max_size=30))
 def test_the_probabilities_in_any_context_add_up_to_one(rows):
     *window, weights = map(np.array, zip(*rows, strict=True))
-    model = Conditional.fit(Window(*window), weights)
+    model = Conditional.fit(Window(*window), Weights(weights, weights))
     asked = Window(*(np.full(3, part[0]) for part in window[:3]), np.arange(2, 5))
     assert np.exp(model.log_probability(asked, np.full(3, 1 / 3))).sum() == pytest.approx(1, abs=1e-5)
 
@@ -61,13 +61,21 @@ def test_what_counts_as_a_word(text, found):
     assert [text[start:end] for start, end in word_spans(text)] == found
 
 
+def test_no_word_is_evidence_for_its_own_edit():
+    untrained, weights = Edits.untrained([]), np.array([50.0, 5, 5, 5])
+    columns = untrained.align(["ye", "vp", "vs", "vnder"], ["we", "up", "us", "under"])
+    edits = Edits.fit(columns, Weights(weights, weights), [])
+    own, shared = edits.log_writing(edits.align(["ye", "vp"], ["we", "up"]))
+    assert own < np.log(0.01) < np.log(0.2) < shared
+
+
 def test_the_search_follows_a_habit_into_the_lexicon_and_beyond_it():
     old, modern = (
         ["dẽ", "habẽ", "võ", "mã", "ladẽ", "wõ"] * 3,
         ["den", "haben", "von", "man", "laden", "won"] * 3,
     )
     untrained = Edits.untrained(["ẽ", "õ", "ã", "ũ"])
-    edits = Edits.fit(untrained.align(old, modern), np.ones(len(old)), untrained.old_letters)
+    edits = Edits.fit(untrained.align(old, modern), Weights(*np.ones((2, len(old)))), untrained.old_letters)
     trie = Lexicon.build({"nun": 0.1, "nur": 0.2}, Corpus.of_counts({})).trie
     known, unknown = search(["nũ", "zõ"], edits, trie)
     assert known[0] == "nun"

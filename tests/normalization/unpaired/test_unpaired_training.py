@@ -103,3 +103,16 @@ def test_real_icelandic_is_learned_from_its_old_side_and_is_no_danish(real_data)
         respell.train(corpus=corpus, language="da")
     read = respell.train(corpus=corpus, language="IS").normalize([pair.source for pair in splits.test])
     assert sum(word == pair.target for word, pair in zip(read, splits.test, strict=True)) > 0.75 * len(read)
+
+
+def test_a_long_s_that_the_corpus_lacks_is_an_s(model, modern):
+    word = next(word for word in modern if "s" in word and "u" in word)
+    assert model.normalize([old_spelling(word).replace("s", "ſ")]) == [word]
+
+
+def test_common_words_of_a_large_corpus_keep_their_meaning(real_data):
+    """Volumes of 17th-century Dutch, whose frequent words could vouch for their own misreadings."""
+    volume = sorted(path for path in (real_data / "daghregisters").rglob("*.txt"))[:600]
+    model = respell.train(corpus=volume, language="nl", model={"network": {"most_words": 5000}})
+    read = model.normalize(["de resident van Batavia en syn volck, die daer een tyt tot Goa waeren"])
+    assert read == ["de resident van Batavia en zijn volk, die daar een tijd tot Goa waren"]

@@ -6,9 +6,21 @@ import numpy as np
 
 from respell.normalization.channel.letters import key_of, look_up
 
-DISCOUNT = 1.2
-"""About what one word adds to a count, so that no word is evidence for its own edits."""
-STRENGTH = 12
+DISCOUNT, STRENGTH = 0.2, 8
+
+
+class Weights(NamedTuple):
+    total: np.ndarray
+    largest: np.ndarray
+    """The most that a single word has brought. It is left out, so that no word is evidence for its own edits."""
+
+    def by(self, groups: np.ndarray) -> "Weights":
+        largest = np.zeros(groups.max() + 1)
+        np.maximum.at(largest, groups, self.largest)
+        return Weights(np.bincount(groups, self.total), largest)
+
+    def at(self, rows: np.ndarray) -> "Weights":
+        return Weights(self.total[rows], self.largest[rows])
 
 
 class Counts(NamedTuple):
@@ -20,11 +32,11 @@ class Counts(NamedTuple):
     leftovers: np.ndarray
 
     @classmethod
-    def fit(cls, contexts: np.ndarray, outcomes: np.ndarray, weights: np.ndarray) -> Self:
+    def fit(cls, contexts: np.ndarray, outcomes: np.ndarray, weights: Weights) -> Self:
         events, first, inverse = np.unique(key_of(contexts, outcomes), return_index=True, return_inverse=True)
-        counts = np.bincount(inverse, weights)
+        counts, largest = weights.by(inverse)
         keys, owners = np.unique(contexts[first], return_inverse=True)
-        shares = (counts - DISCOUNT).clip(0) / (np.bincount(owners, counts) + STRENGTH)[owners]
+        shares = (counts - largest - DISCOUNT).clip(0) / (np.bincount(owners, counts) + STRENGTH)[owners]
         leftovers = 1 - np.bincount(owners, shares)
         seen, used = shares > 0, leftovers < 1
         return cls(
@@ -63,9 +75,9 @@ class Conditional(NamedTuple):
     both: Counts
 
     @classmethod
-    def fit(cls, window: Window, weights: np.ndarray) -> Self:
+    def fit(cls, window: Window, weights: Weights) -> Self:
         window, _, inverse = window.distinct()
-        weights = np.bincount(inverse, weights)
+        weights = weights.by(inverse)
         return cls(*(Counts.fit(context, window.outcome, weights) for context in window.contexts()))
 
     def log_probability(self, window: Window, fallback: np.ndarray) -> np.ndarray:

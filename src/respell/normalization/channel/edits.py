@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from respell.normalization.channel.alignment import Columns, align
-from respell.normalization.channel.counts import Conditional, Window
+from respell.normalization.channel.counts import Conditional, Weights, Window
 from respell.normalization.channel.letters import BITS, END, LONGEST_EDIT, NOTHING, key_of, ranks_within
 from respell.text.folding import base
 
@@ -29,10 +29,10 @@ class Edits(NamedTuple):
 
     @classmethod
     def untrained(cls, old_letters: list[str]) -> Self:
-        return cls.fit(Columns(*np.array([[0], [END], [END]])), np.zeros(1), old_letters)
+        return cls.fit(Columns(*np.array([[0], [END], [END]])), Weights(*np.zeros((2, 1))), old_letters)
 
     @classmethod
-    def fit(cls, columns: Columns, weights: np.ndarray, old_letters: list[str]) -> Self:
+    def fit(cls, columns: Columns, weights: Weights, old_letters: list[str]) -> Self:
         """From aligned pairs, each with its weight."""
         window, pairs = _readings(columns)
         _, first, inverse = np.unique(
@@ -41,13 +41,13 @@ class Edits(NamedTuple):
         letters, readings, counts = (
             window.letter[first],
             window.outcome[first],
-            np.bincount(inverse, weights[pairs]),
+            np.bincount(inverse, weights.total[pairs]),
         )
         kept = np.flatnonzero((ranks_within(letters, counts) < EDITS_A_LETTER) & (counts > 0.5))
         kept = kept[np.argsort(letters[kept], kind="stable")]
         return cls(
-            Conditional.fit(_writings(columns), weights[columns.pair]),
-            Conditional.fit(window, weights[pairs]),
+            Conditional.fit(_writings(columns), weights.at(columns.pair)),
+            Conditional.fit(window, weights.at(pairs)),
             letters[kept],
             readings[kept],
             old_letters,

@@ -13,6 +13,8 @@ from respell.text.folding import base
 TRUST_IN_KNOWN, TRUST_IN_UNKNOWN = 0.95, 0.6
 SHORT = 4
 """Words of up to about this many letters are as frequent in any kind of text. Longer ones follow its subject."""
+FAR_TOO_FREQUENT = 2.0
+"""As a logarithm. Beyond it, a word is one of the corpus's subject, and the less rare form is no likelier."""
 SOME_TOKENS = 3
 """Added to counts, since small ones say little."""
 
@@ -31,6 +33,8 @@ class Evidence:
             (words.capitals / words.counts.clip(1))[candidates.word],
         )
         changed, unknown = np.array(list(map(str.__ne__, old, forms))), ~priors.is_known
+        own = lexicon.priors(words.words).log_probability
+        as_in_modern = (tokens * np.exp(own) / (words.counts + SOME_TOKENS)).clip(max=1)
         self._counts = words.counts[candidates.word]
         self._expected = tokens * np.maximum(np.exp(priors.log_probability), lexicon.rarest)
         self._short = (1 - names) / (1 + (lengths / SHORT) ** 4)
@@ -47,10 +51,13 @@ class Evidence:
             "letters_of_unknown": priors.by_letters * unknown,
             "stem_of_unknown": priors.stem * unknown,
             "change_to_unknown": changed & unknown,
+            "change_of_modern": changed * as_in_modern[candidates.word],
             "change_of_name": changed * names,
             "change_of_name_to_unknown": changed * unknown * names,
             "prior_of_name": priors.log_probability * names,
-            "too_frequent": (np.log((self._counts - 1).clip(1e-9) / self._expected) - 1).clip(0)
+            "too_frequent": (np.log((self._counts - 1).clip(1e-9) / self._expected) - 1).clip(
+                0, FAR_TOO_FREQUENT
+            )
             * self._short,
         }
 
@@ -60,14 +67,15 @@ class Evidence:
         """Given how often other words stand for each candidate, and how well its word's contexts do and should fit."""
         expected, counts = self._expected + SOME_TOKENS, self._counts
         without, together = (
-            np.log((tokens + SOME_TOKENS) / expected).clip(0) for tokens in (others, others + counts)
+            np.log((tokens + SOME_TOKENS) / expected).clip(0, FAR_TOO_FREQUENT + 1)
+            for tokens in (others, others + counts)
         )
         self.values |= {
             "in_use": np.log1p(others / (1 + self._expected)),
             "taken": (others / (2 * expected)).clip(max=1) * np.log1p(self._expected),
             "surplus": (together**2 - without**2) * self._short,
             "contexts": fit / (counts + SOME_TOKENS + 1),
-            "contexts_due": due / counts.clip(1) ** 0.6 * self._short,
+            "contexts_due": due / (counts + SOME_TOKENS + 1),
         }
 
     def scores(self, weights: Mapping[str, float]) -> np.ndarray:

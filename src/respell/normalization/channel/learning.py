@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from respell.normalization.channel.candidates import Candidates
+from respell.normalization.channel.counts import Weights
 from respell.normalization.channel.edits import Edits
 from respell.normalization.channel.evidence import Evidence
 from respell.normalization.channel.lexicon import Lexicon
@@ -97,4 +98,4 @@ def _habits(state: State, evidence: Evidence, labels: Labels) -> Edits:
     is_labelled = np.array([word in labelled for word in corpus.words])[found.word]
     weights = np.where(is_labelled, LABEL_WEIGHT, evidence.priors.is_known) * found.probabilities
     weights *= corpus.counts.clip(1)[found.word] ** FREQUENCY_POWER
-    return Edits.fit(evidence.columns, weights, state.edits.old_letters)
+    return Edits.fit(evidence.columns, Weights(weights, weights * ~is_labelled), state.edits.old_letters)

@@ -18,7 +18,7 @@ from respell.normalization.models.base import BaseModel, Candidate, Request, Seg
 from respell.normalization.models.guards import PLACEHOLDER
 from respell.normalization.models.profile import Profile
 from respell.text.align import spaced_words
-from respell.text.folding import APOSTROPHES, lower, plain
+from respell.text.folding import APOSTROPHES, PRINT_FORMS, lower, plain
 
 
 @dataclass
@@ -93,9 +93,15 @@ class Channel(BaseModel):
     def _reader(self) -> Reader:
         return Reader(self.state, self.labels, self.settings.weights, set(self.withdrawn()))
 
+    @cached_property
+    def _print_forms(self) -> dict[int, str]:
+        """A long s or a ligature that the corpus never had stands for its plain letters."""
+        letters = set("".join(self.state.corpus.words))
+        return {ord(form): spelled for form, spelled in PRINT_FORMS.items() if lower(form) not in letters}
+
     def decode(self, segments: Sequence[str], request: Request) -> list[SegmentCandidates]:
         require(not request.temperature, "a channel model gives its likeliest spelling, and cannot sample")
-        split = [spaced_words(segment) for segment in segments]
+        split = [spaced_words(segment.translate(self._print_forms)) for segment in segments]
         spans = {word: _readable(word) for words in split for word in words}
         keys = {word: [(plain(word[a:b]), word[a].isupper()) for a, b in own] for word, own in spans.items()}
         found = iter(

@@ -58,9 +58,10 @@ class ChannelModule(LightningModule):
         is_settled = (
             searches and self.current_epoch > 0 and self.scores["train/changed"] <= self.settings.tolerance
         )
-        if is_settled or self.current_epoch + 1 >= self.settings.rounds:
+        is_late = self.current_epoch + 1 >= self.settings.rounds
+        if is_settled or is_late:
             self.is_asking = True
-            self.trainer.should_stop |= searches and not (asks or self.oracle.lots)
+            self.trainer.should_stop |= not (asks or self.oracle.lots)
 
     def _scores(self, before: np.ndarray) -> dict[str, float]:
         """The loss is the doubt about the best forms. The other figures are percentages of the tokens."""
