@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes, l
 # The command with few file descriptors, and a model that shows how often it has seen a line. It sends itself a
 # signal at the given call of the model, or of a function that writes files.
 STOPPED = """
-import os, resource, shutil, sys
+import os, resource, shutil, signal, sys
 import respell
 from respell.commands.main import main
 
@@ -35,6 +35,7 @@ def stopping(*arguments):
         os.kill(os.getpid(), int(number))
     return function(*arguments)
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
 setattr(owner, name, stopping)
 resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
 respell.load = lambda *arguments: Model()
