@@ -19,7 +19,8 @@ FIRST_WORDS, FIRST_ROUNDS = 3_000, 3
 FIRST_WEIGHTS = {"channel": 1.0, "prior": 0.6, "too_frequent": -0.6, "listed": 1.0}
 FREQUENCY_POWER = 0.3
 """A word counts for the habits by this power of its frequency: a habit is what many words share."""
-LABEL_WEIGHT = 10.0
+LABEL_WEIGHT = 2.0
+"""More would make a habit of each word that a person replaces."""
 DOUBT_OF_PAIRS = 0.7
 """How many tokens the model's own opinion is worth beside those of normalized text."""
 
