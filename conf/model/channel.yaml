@@ -34,4 +34,4 @@ network:
     contexts_due: -1.6 # how far it would have them, were it the same word
     # In running text:
     neighbours: 1.0 # the words on either side of this one use
-    modern: 0.0 # log-odds, before its words are read, that a segment is in modern spelling already
+    modern: -1.5 # log-odds, before its words are read, that a segment is in modern spelling already

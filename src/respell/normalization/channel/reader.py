@@ -149,7 +149,9 @@ class Reader:
         facts = np.column_stack(
             [probabilities, self._usage.numbers(forms), np.where(labelled, 1, trust(priors))]
         )
-        odds = (priors.log_probability[sizes.cumsum() - sizes] - old).clip(
-            -MOST_FROM_A_WORD, MOST_FROM_A_WORD
-        )
+        itself = sizes.cumsum() - sizes
+        as_read = self._usage.tokens[facts[itself, 1].astype(int)] / self._tokens
+        # Half of modern text is taken to be on the corpus's own subject.
+        modern = np.log((np.exp(priors.log_probability[itself]) + as_read) / 2)
+        odds = (modern - old).clip(-MOST_FROM_A_WORD, MOST_FROM_A_WORD)
         return list(map(Reading, map(list, tables), np.split(facts, sizes.cumsum()[:-1]), odds.tolist()))
