@@ -9,6 +9,7 @@ import respell
 from respell import RespellError
 from respell.normalization.data.download import Repository
 from respell.normalization.data.named import histnorm
+from respell.normalization.unpaired.material import read_material
 from respell.runs.tracking import read_history
 from respell.text.files import read_json
 
@@ -116,3 +117,14 @@ def test_common_words_of_a_large_corpus_keep_their_meaning(real_data):
     model = respell.train(corpus=volume, language="nl", model={"network": {"most_words": 5000}})
     read = model.normalize(["de resident van Batavia en syn volck, die daer een tyt tot Goa waeren"])
     assert read == ["de resident van Batavia en zijn volk, die daar een tijd tot Goa waren"]
+
+
+def test_a_named_list_gives_counts_and_a_page_like_it_gives_text(data_settings, tmp_path):
+    (page := tmp_path / "page.txt").write_text("Folio\t12\nItem\t3\nPeper\t40\n")
+
+    def counts(corpus):
+        read = read_material(data_settings(corpus=str(corpus)), tmp_path / "run").corpus
+        return dict(zip(read.words, read.counts, strict=True))
+
+    assert counts(page) == {"folio": 12, "item": 3, "peper": 40}
+    assert counts(tmp_path) == {"folio": 1, "item": 1, "peper": 1}

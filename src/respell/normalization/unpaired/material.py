@@ -78,11 +78,15 @@ def word_pairs(pairs: Sequence[Pair]) -> dict[str, Counter[str]]:
 
 
 def _read_corpus(settings: DataSettings, folder: Path) -> tuple[list[str], Counter[str]]:
-    """The lines of its texts, with broken words whole, and the counts of its word lists."""
+    """The lines of its texts, with broken words whole, and the counts of its word lists.
+
+    A page in a folder is text, however much it looks like a list.
+    """
     lines: list[str] = []
     listed: Counter[str] = Counter()
     for file in (file for path in paths(settings.corpus) for file in corpus_files(path, without=folder)):
-        counts = None if settings.source_column else listed_words(file, settings.encoding)
+        is_named = file in paths(settings.corpus) and not settings.source_column
+        counts = listed_words(file, settings.encoding) if is_named else None
         if counts and any(count for _, count in counts):
             for word, count in counts:
                 listed[word] += count
