@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 from pytorch_lightning import Callback, LightningModule, Trainer
-from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch.utils.data import DataLoader
 
 from respell.normalization.channel.learning import first_habits, one_round, with_candidates
 from respell.normalization.channel.state import Labels, State
 from respell.normalization.models.channel import ChannelSettings
-from respell.normalization.training.fit import explained
-from respell.normalization.training.parts import Parts, build
+from respell.normalization.training.fit import chosen_callbacks, explained, job_arguments
+from respell.normalization.training.parts import Parts
 from respell.normalization.training.settings import Hardware
 from respell.normalization.unpaired.oracle import Oracle
-from respell.runs.lightning import contained_training, loggers_of
+from respell.runs.lightning import contained_training
 from respell.runs.tracking import Tracker
 
 log = logging.getLogger(__name__)
@@ -98,17 +97,14 @@ class Progress(Callback):
 
 @contained_training()
 def fit(module: ChannelModule, hardware: Hardware, parts: Parts, tracker: Tracker) -> None:
-    added = [build(each, dirpath=tracker.home / "checkpoints") for each in parts.callbacks]
+    added = chosen_callbacks(parts, tracker)
     arguments: dict[str, Any] = {
         "accelerator": "cpu",
         "max_epochs": hardware.max_epochs or -1,
         "callbacks": [Progress(tracker, hardware.progress), *added],
-        "plugins": [LightningEnvironment()],
-        "default_root_dir": tracker.home,
-        "logger": loggers_of(tracker, [partial(build, each) for each in parts.loggers]),
         "enable_checkpointing": False,
         "enable_progress_bar": False,
-        "enable_model_summary": False,
+        **job_arguments(parts, tracker),
     }
     with explained(parts.trainer):
         Trainer(**arguments | parts.trainer).fit(module)
