@@ -20,7 +20,7 @@ SOME_TOKENS = 3
 
 
 class Evidence:
-    """For the candidates of some words, of a corpus with `tokens` tokens in all."""
+    """For the candidates of some words, of a corpus with `tokens` tokens in all. Each word is among its own."""
 
     def __init__(
         self, words: Corpus, candidates: Candidates, edits: Edits, lexicon: Lexicon, tokens: int
@@ -33,7 +33,7 @@ class Evidence:
             (words.capitals / words.counts.clip(1))[candidates.word],
         )
         changed, unknown = np.array(list(map(str.__ne__, old, forms))), ~priors.is_known
-        own = lexicon.priors(words.words).log_probability
+        own = priors.log_probability[~changed]
         as_in_modern = (tokens * np.exp(own) / (words.counts + SOME_TOKENS)).clip(max=1)
         self._counts = words.counts[candidates.word]
         self._expected = tokens * np.maximum(np.exp(priors.log_probability), lexicon.rarest)

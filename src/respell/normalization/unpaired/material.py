@@ -84,9 +84,10 @@ def _read_corpus(settings: DataSettings, folder: Path) -> tuple[list[str], Count
     """
     lines: list[str] = []
     listed: Counter[str] = Counter()
-    for file in (file for path in paths(settings.corpus) for file in corpus_files(path, without=folder)):
-        is_named = file in paths(settings.corpus) and not settings.source_column
-        counts = listed_words(file, settings.encoding) if is_named else None
+    given = paths(settings.corpus)
+    named = set() if settings.source_column else set(given)
+    for file in (file for path in given for file in corpus_files(path, without=folder)):
+        counts = listed_words(file, settings.encoding) if file in named else None
         if counts and any(count for _, count in counts):
             for word, count in counts:
                 listed[word] += count
