@@ -1,6 +1,5 @@
 """`respell.train`, `respell.evaluate` and `respell.cluster`: the commands' own jobs, inside another program."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -18,6 +17,7 @@ from respell.commands.hydra_support.calling import composed, override
 from respell.commands.hydra_support.launch import tracking_of
 from respell.errors import RespellError, require
 from respell.runs.folder import RECORD
+from respell.text.files import digest
 from respell.text.options import DATA_KEYS, KEYWORDS, options_as
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[
 @contextmanager
 def _kept(path: Path, folder: Path) -> Iterator[Path]:
     """A copy in the run folder, named after its content. It stays if the run's record names it."""
-    kept = folder / GIVEN / f"{path.stem}-{hashlib.sha256(path.read_bytes()).hexdigest()[:12]}{path.suffix}"
+    kept = folder / GIVEN / f"{path.stem}-{digest(path)[:12]}{path.suffix}"
     is_new = not kept.exists()
     kept.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(path, kept)

@@ -1,6 +1,5 @@
 """The model folder: JSON and safetensors, self-contained and movable."""
 
-import hashlib
 import zlib
 from dataclasses import asdict
 from pathlib import Path
@@ -21,7 +20,7 @@ from respell.normalization.models.guards import Guards
 from respell.normalization.models.profile import Profile
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.reranking.reranker import Reranker
-from respell.text.files import atomic, read_json, write_json
+from respell.text.files import atomic, digest, read_json, write_json
 from respell.text.languages import Language
 from respell.text.rules import Rules
 
@@ -115,7 +114,7 @@ def _name_of(path: Path, folder: Path) -> str:
     """A name that can be published: no path, and a checksum of the config, which holds those of the other files."""
     given = path.resolve()
     name = "".join(filter(str.isprintable, given.parent.name if given.name == "model" else given.name))
-    return f"{name} (checksum {hashlib.sha256((folder / CONFIG).read_bytes()).hexdigest()[:12]})"
+    return f"{name} (checksum {digest(folder / CONFIG)[:12]})"
 
 
 def _class_of(folder: Path, name: str, trust_code: bool) -> type[BaseModel]:

@@ -1,5 +1,6 @@
 """Read text, and write files that are either whole or absent."""
 
+import hashlib
 import io
 import json
 import re
@@ -124,3 +125,9 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except ValueError as error:
         raise RespellError(f"{path}: damaged JSON: {error}") from error
+
+
+def digest(path: Path) -> str:
+    """The SHA-256 of a file's content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

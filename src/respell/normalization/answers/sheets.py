@@ -1,6 +1,5 @@
 """Answers go out to a run folder's sheets and come back. A sheet is always read before it is replaced."""
 
-import hashlib
 import logging
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -11,6 +10,7 @@ from respell.normalization.answers.forms import DEPENDS
 from respell.normalization.answers.history import FILE, History
 from respell.normalization.answers.sheet_format import HEADERS, TOKEN_ID, Sheet, read_sheet
 from respell.runs.cells import FORMATS, VERSION, Cell
+from respell.text.files import digest
 from respell.text.tables import write_table
 
 log = logging.getLogger(__name__)
@@ -55,11 +55,11 @@ class Sheets:
         self.history.take(str(other.resolve()), "", cells, is_own=False)
 
     def _take(self, path: Path, name: str, encoding: str | None) -> list[str]:
-        digest = _digest(path)
-        if self.history.knows(name, digest):
+        saved = digest(path)
+        if self.history.knows(name, saved):
             return []
         sheet = read_sheet(path, encoding, headerless=True) if encoding else _read_own(path)
-        outdated = self.history.take(name, "" if sheet.problems else digest, sheet.cells, is_own=not encoding)
+        outdated = self.history.take(name, "" if sheet.problems else saved, sheet.cells, is_own=not encoding)
         if outdated and not sheet.problems:
             log.warning(
                 f"{path}: {len(outdated):,} of its answers gave way to later ones, as for {outdated[0]}; "
@@ -80,15 +80,11 @@ class Sheets:
         added = dict.fromkeys(title for own in sheet.notes.values() for title in own)
         header = [*HEADERS[path.stem], *added, *[VERSION] * any(row[VERSION] for row in whole)]
         write_table(path, header, ([row.get(title, "") for title in header] for row in whole))
-        self.history.remember(path.name, _digest(path), cells)
+        self.history.remember(path.name, digest(path), cells)
 
     def is_taken(self, path: Path) -> bool:
         """Whether all that the file holds is in the history, so that it may be replaced."""
-        return not path.exists() or self.history.knows(path.name, _digest(path))
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+        return not path.exists() or self.history.knows(path.name, digest(path))
 
 
 def _read_own(path: Path) -> Sheet:

@@ -1,6 +1,5 @@
 """Labels and notes go out to spreadsheets and come back. A sheet is always read before it is replaced."""
 
-import hashlib
 import logging
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from respell.errors import RespellError, require
 from respell.runs.cells import VERSION, Cell
+from respell.text.files import digest
 from respell.text.tables import write_table
 from respell.variants.labels.history import ORACLE
 from respell.variants.labels.locked import LockedFiles
@@ -53,7 +53,7 @@ class Sheets:
             raise RespellError(f"{path}: cannot read its encoding; save it {remedy} instead") from error
 
     def _saved(self, path: Path) -> Saved:
-        return Saved(self._name(path), hashlib.sha256(path.read_bytes()).hexdigest(), time_saved(path))
+        return Saved(self._name(path), digest(path), time_saved(path))
 
     def take(self, path: Path) -> None:
         saved, own = self._saved(path), self._is_own(path)

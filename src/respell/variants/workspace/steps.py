@@ -1,12 +1,11 @@
 """The record of what each step was made from."""
 
-import hashlib
 import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from respell.runs.folder import fingerprint
-from respell.text.files import read_json, write_json
+from respell.text.files import digest, read_json, write_json
 from respell.variants.workspace.files import STEPS
 
 log = logging.getLogger(__name__)
@@ -15,8 +14,7 @@ log = logging.getLogger(__name__)
 def digest_files(paths: Iterable[Path]) -> str:
     digests = []
     for path in paths:
-        with path.open("rb") as file:
-            digests.append((path.suffix, hashlib.file_digest(file, "sha256").hexdigest()))
+        digests.append((path.suffix, digest(path)))
     return fingerprint(digests)
 
 
