@@ -1,6 +1,8 @@
 # The settings that every model has.
 name: ??? # a module in respell/normalization/models
-rerank: null # use a language model, a lexicon and seen words; null: when there is monolingual text
+# true: use a language model, a lexicon and seen words; null: do so when there is monolingual text;
+# language: use only the word frequencies of data.language, which are not stored in the model
+rerank: null
 network:
   max_length: 200 # characters in a segment
   dropout: 0.3

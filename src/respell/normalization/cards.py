@@ -129,7 +129,7 @@ def _revealing(normalizer: "Normalizer") -> dict[str, str | None]:
         "`config.json`": "the alphabet, the names of collections, and frequent edits, word parts and abbreviations",
         "`weights.safetensors`": normalizer.model.holds_words,
         "`reranker.safetensors`": "every word, with its count and its spellings, and hashed character n-grams"
-        if normalizer.reranker
+        if normalizer.reranker and normalizer.reranker.holds_words
         else None,
         "`corrections.json`": "every line that it was fine-tuned on, as readable text"
         if normalizer.corrections

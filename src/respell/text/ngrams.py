@@ -92,7 +92,9 @@ class NgramModel:
         return NgramModel(levels)
 
     def score(self, contexts: Sequence[str], texts: Sequence[str]) -> np.ndarray:
-        """The log-probability of each text after its context."""
+        """The log-probability of each text after its context. A model with no levels has no opinion."""
+        if not self.levels:
+            return np.zeros(len(texts))
         joined = "".join(f"\0{context}{text}" for context, text in zip(contexts, texts, strict=True))
         scores = np.full(len(joined), -12.0)  # a character that the model never saw
         active = np.arange(len(joined))

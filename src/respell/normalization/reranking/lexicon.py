@@ -5,6 +5,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -12,11 +13,13 @@ import numpy as np
 from respell.text.align import align_characters, word_pieces
 from respell.text.case import carry_case
 from respell.text.folding import plain, skeleton
+from respell.text.frequencies import word_frequencies
 from respell.text.marks import ROMAN_NUMERAL
 from respell.text.ngrams import LINE_BREAK, NgramModel
 from respell.text.pairs import Pair
 
 LONGEST_WORD = 30
+LANGUAGE_WORDS = 200_000
 Entry = TypeVar("Entry")
 _WORD = re.compile(r"[^\s!-,./:-@\[-`{-~«»‐-‧\ufffd]+")
 
@@ -92,6 +95,23 @@ class Lexicon(Words[int]):
             for word in known
             if word != match[0]
         ]
+
+
+class LanguageLexicon(Lexicon):
+    """A language's commonest words, from the wordfreq package. A model stores only the language's code."""
+
+    def __init__(self, code: str) -> None:
+        shares = dict(islice(word_frequencies(code).items(), LANGUAGE_WORDS))
+        rarest = min(shares.values())
+        counts = {word: round(share / rarest) for word, share in shares.items() if word.isalpha()}
+        super().__init__(NgramModel([]), counts)
+        self.code = code
+
+    def without(self, lines: Sequence[str]) -> "Lexicon":
+        return self
+
+    def frequency(self, words: Sequence[str]) -> int:
+        return super().frequency([word.casefold() for word in words])
 
 
 class SeenWords(Words[dict[str, int]]):

@@ -42,6 +42,20 @@ DEFAULT_PRIOR = {
     "seen_share": 2.0,
     "unchanged": 0.8,
 }
+# For a reranker that knows a language's word frequencies and nothing else.
+LANGUAGE_PRIOR = {
+    "model": 0.6,
+    "unproposed": -1.0,
+    "same_start": 0.3,
+    "same_end": 0.3,
+    "length": 0.0,
+    "mono_unknown": -2.0,
+    "mono_frequency": 0.25,
+    "mono_length": 0.1,
+    "unchanged": 0.5,
+    "distance": 0.0,
+    "skeleton_distance": -0.3,
+}
 FEATURES = tuple(LOW_RESOURCE_PRIOR)
 FEWEST_TO_CHOOSE = 500  # words in doubt; with fewer, chance would choose the prior
 FEWEST_TO_TRUST = 2_000  # training words; a network that had fewer is too sure of itself on new text
@@ -127,4 +141,12 @@ def fit_weights(judged: Judged, training_words: int, fine_tuned: bool, by_word: 
     if len(judged.sizes) >= FEWEST_TO_CHOOSE:
         errors = judged.crossed_errors(default)
         prior = low_resource if judged.crossed_errors(low_resource) < errors - errors**0.5 else default
-    return dict(zip(FEATURES, judged.fit(prior).round(4).tolist(), strict=True))
+    return _named(judged.fit(prior))
+
+
+def fit_language_weights(judged: Judged) -> dict[str, float]:
+    return _named(judged.fit(Prior.around(LANGUAGE_PRIOR, 0.5, 0.3)))
+
+
+def _named(weights: np.ndarray) -> dict[str, float]:
+    return dict(zip(FEATURES, weights.round(4).tolist(), strict=True))

@@ -13,7 +13,13 @@ from rapidfuzz.distance import Levenshtein
 from safetensors.numpy import load, save
 
 from respell.normalization.models.base import Candidate, SegmentCandidates
-from respell.normalization.reranking.lexicon import Lexicon, SeenWords, is_roman_numeral, lexicon_words
+from respell.normalization.reranking.lexicon import (
+    LanguageLexicon,
+    Lexicon,
+    SeenWords,
+    is_roman_numeral,
+    lexicon_words,
+)
 from respell.normalization.reranking.priors import FEATURES, LOW_RESOURCE_PRIOR, Judged
 from respell.text.align import spaced_words, word_pieces
 from respell.text.folding import skeleton
@@ -57,6 +63,15 @@ class Reranker:
         seen = SeenWords.learn(pairs, parent.seen.words if parent else {})
         target = Lexicon.learn([pair.target for pair in dict.fromkeys(pairs)])
         return cls({"target": target} | ({"mono": mono} if mono else {}), seen, dict(LOW_RESOURCE_PRIOR))
+
+    @classmethod
+    def of_language(cls, code: str) -> "Reranker":
+        """One that knows the language's word frequencies alone, and so holds nothing of the training text."""
+        return cls({"mono": LanguageLexicon(code)}, SeenWords(NgramModel([]), {}), dict(LOW_RESOURCE_PRIOR))
+
+    @property
+    def holds_words(self) -> bool:
+        return bool(self.seen.words)
 
     def has_learned(self, pairs: Sequence[Pair]) -> bool:
         """Whether it learned most of these lines."""
@@ -148,7 +163,8 @@ class Reranker:
 
     def _in_lexicons(self, text: str) -> bool:
         return all(
-            any(word in lexicon.words for lexicon in self.lexicons.values()) for word in lexicon_words(text)
+            any(lexicon.frequency([word]) for lexicon in self.lexicons.values())
+            for word in lexicon_words(text)
         )
 
     def _describe(self, word: str, piece: str) -> tuple[float, ...]:
@@ -171,7 +187,11 @@ class Reranker:
 
     def to_bytes(self) -> bytes:
         parts: dict[str, Lexicon | SeenWords] = {**self.lexicons, SEEN: self.seen}
-        words = json.dumps({name: part.words for name, part in parts.items()}, ensure_ascii=False)
+        stored = {
+            name: part.code if isinstance(part, LanguageLexicon) else part.words
+            for name, part in parts.items()
+        }
+        words = json.dumps(stored, ensure_ascii=False)
         arrays = {"words": np.frombuffer(words.encode(), dtype=np.uint8)}
         arrays["held_out"] = np.array(self.learned, dtype=np.uint32)
         for name, part in parts.items():
@@ -185,11 +205,16 @@ class Reranker:
         words = stored_words(arrays)
 
         def ngrams(name: str) -> NgramModel:
+            orders = (n for n in range(ORDER) if f"{name}.{n}.keys" in arrays)
             return NgramModel(
-                [Level(*(arrays[f"{name}.{n}.{field}"] for field in Level._fields)) for n in range(ORDER)]
+                [Level(*(arrays[f"{name}.{n}.{field}"] for field in Level._fields)) for n in orders]
             )
 
-        lexicons = {name: Lexicon(ngrams(name), words[name]) for name in LEXICONS if name in words}
+        def lexicon(name: str) -> Lexicon:
+            own = words[name]
+            return LanguageLexicon(own) if isinstance(own, str) else Lexicon(ngrams(name), own)
+
+        lexicons = {name: lexicon(name) for name in LEXICONS if name in words}
         weights = {name: float(weights[name]) for name in FEATURES}
         reranker = cls(lexicons, SeenWords(ngrams(SEEN), words[SEEN]), weights)
         reranker.learned = [int(number) for number in arrays["held_out"]]

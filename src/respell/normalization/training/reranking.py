@@ -1,7 +1,8 @@
 """Give a trained model its reranker."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from respell.normalization.data.named import Splits
 from respell.normalization.models.base import Model, Request
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.reranking.lexicon import Lexicon, SeenWords, lexicon_words
-from respell.normalization.reranking.priors import FOLDS, fit_weights
+from respell.normalization.reranking.priors import FOLDS, Judged, fit_language_weights, fit_weights
 from respell.normalization.reranking.reranker import Reranker, checksums
 from respell.normalization.training.examples import masked_pairs, tidy_pairs
 from respell.text.folding import tidy
@@ -27,7 +28,9 @@ class Reranked(NamedTuple):
 def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Reranked | None:
     parent = start.reranker if start else None
     if not (splits.valid or splits.mono):  # nothing could tell better weights from the parent's
-        return Reranked(_extended(parent, model, splits), []) if parent else None
+        if not parent:
+            return None
+        return Reranked(_extended(parent, model, splits) if parent.holds_words else parent, [])
     held_out = splits.valid if splits.valid_is_held_out else []
     mono = Lexicon.learn(splits.mono) if splits.mono else None
     # A parent that knows the answers would spoil the tuning and the scores.
@@ -37,7 +40,9 @@ def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
         unspoiled = _inherited(parent, splits.valid + splits.test)
     train = _folded(model, _masked(model, splits.train))
     final = tuned = Reranker.learn(train, unspoiled, None if spoils else parent)
-    weights, *crossed = _weights(tuned, model, splits.valid, fine_tuned=start is not None)
+    words = sum(sum(counts.values()) for counts in tuned.seen.words.values())
+    fit = partial(fit_weights, training_words=words, fine_tuned=bool(start), by_word=model.profile.by_word)
+    weights, *crossed = _weights(tuned, model, splits.valid, fit)
     if held_out or spoils:
         unseen = splits.test if held_out else splits.valid + splits.test
         text = mono or (_inherited(parent, unseen) if parent else None)
@@ -47,6 +52,12 @@ def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
     lines = held_out if model.profile.by_word else splits.train + held_out
     final.learned = sorted({*checksums(lines), *(parent.learned if parent else ())})
     return Reranked(final, [Reranker(tuned.lexicons, tuned.seen, own) for own in crossed])
+
+
+def train_language_reranker(model: Model, valid: Sequence[Pair], language: str) -> Reranked:
+    final = Reranker.of_language(language)
+    final.weights, *crossed = _weights(final, model, valid, fit_language_weights)
+    return Reranked(final, [Reranker(final.lexicons, final.seen, own) for own in crossed])
 
 
 def _extended(parent: Reranker, model: Model, splits: Splits) -> Reranker:
@@ -66,7 +77,7 @@ def _extended(parent: Reranker, model: Model, splits: Splits) -> Reranker:
 
 
 def _weights(
-    reranker: Reranker, model: Model, valid: Sequence[Pair], fine_tuned: bool
+    reranker: Reranker, model: Model, valid: Sequence[Pair], fit: Callable[[Judged], dict[str, float]]
 ) -> list[dict[str, float]]:
     """Fitted to all validation pairs, and then to all but each fold."""
     pieces = [(line % FOLDS, piece) for line, pair in enumerate(valid) for piece in _masked(model, [pair])]
@@ -74,9 +85,7 @@ def _weights(
     decoded = model.decode([pair.source for pair in masked], Request(wide=True))
     judged = reranker.judge(_folded(model, masked), decoded)
     folds = np.array([fold for fold, _ in pieces], int)[judged.segments]
-    words = sum(sum(counts.values()) for counts in reranker.seen.words.values())
-    parts = [judged, *(judged.only(folds != fold) for fold in range(FOLDS))]
-    return [fit_weights(part, words, fine_tuned, model.profile.by_word) for part in parts]
+    return [fit(judged), *(fit(judged.only(folds != fold)) for fold in range(FOLDS))]
 
 
 def _inherited(parent: Reranker, unseen: Sequence[Pair]) -> Lexicon:
