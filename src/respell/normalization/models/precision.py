@@ -1,5 +1,7 @@
 """Where inference runs, and in what precision: bfloat16 on processors that have it."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,8 +20,16 @@ def device_for(accelerator: str) -> str:
 
 
 def has_fast_bfloat16() -> bool:
-    """Whether this processor multiplies in bfloat16 itself. Elsewhere bfloat16 is slower than float32."""
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    """Whether this processor multiplies in bfloat16 itself, and torch and oneDNN are not told to do without.
+
+    Elsewhere bfloat16 is slower than float32.
+    """
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
+    return (
+        bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        and not re.fullmatch(r"SSE41|AVX|AVX2\w*|AVX512_CORE(_VNNI)?", limit)
+    )
 
 
 @cache
