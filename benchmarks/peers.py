@@ -67,8 +67,9 @@ class Marian:
             results += ["".join(self.symbols[index] for index in row) for row in written.tolist()]
         return results
 
-    def train(self, pairs: Sequence[Pair]) -> None:
-        """One pass in batches of 20, in the order given."""
+    def train(self, pairs: Sequence[Pair], by_length: bool) -> None:
+        """One pass in batches of 20."""
+        pairs = sorted(pairs, key=lambda pair: len(pair.source)) if by_length else pairs
         optimizer = torch.optim.Adam(self.model.train().parameters(), betas=(0.9, 0.98))
         for start in range(0, len(pairs), 20):
             sources, targets, *_ = zip(*pairs[start : start + 20], strict=True)
