@@ -1,14 +1,18 @@
 """Text in another language than the model's stays. All passages are model-written."""
 
 import io
+import re
 from xml.etree import ElementTree
 
 import pytest
+from safetensors.numpy import save_file
 
 import respell
+from respell.bundled import BUNDLED
 from respell.commands.main import main
 from respell.normalization.training.languages import own_languages
-from respell.text.languages import foreign_spans
+from respell.text.files import write_json
+from respell.text.languages import LANGUAGES, foreign_spans
 from respell.text.pairs import Pair, read_aligned
 from respell.text.rules import Rules
 
@@ -52,6 +56,43 @@ def test_the_command_says_how_much_it_left(normalize):
     forced = normalize(FOREIGN[0], "--all-languages")
     assert forced.out != FOREIGN[0]
     assert not forced.err
+
+
+@pytest.fixture
+def more_ready_models(monkeypatch, tmp_path):
+    """A French and a German one, which have a classifier and no network."""
+    models = {"ligurian": BUNDLED}
+    for name, line in {"french": FOREIGN[2], "german": FOREIGN[3]}.items():
+        (language,) = own_languages([Pair(line, line)], [], [], respell.load().languages)[1:]
+        models[name] = tmp_path / name
+        settings = {"boundary": -0.5, "code": language.code, "neutral_lead": language.neutral_lead}
+        write_json(models[name] / "config.json", {"languages": [settings]})
+        save_file({"0": language.weights}, models[name] / LANGUAGES)
+    monkeypatch.setattr("respell.text.ready_languages.ready_models", lambda: models)
+
+
+OLD_FRENCH = "Il eſtoit vne fois vn Roy qui auoit trois filles, & ne ſçauoit à qui les donner."
+OLD_GERMAN = "Es war ein König, der hatte drey Töchter vnd wuſte nicht, wem er ſie geben ſolte."
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (f"CHAPITRE I.\n\nVous eſtes bien sûr?\n\n{OLD_FRENCH}\n", "; --model french fits"),
+        ("Vnd er ſprach zu jnen", "; --model german fits"),
+        (f"{OLD_FRENCH}\n\n{OLD_GERMAN}\n", "(--model (french|german) (and )?){2}each fit"),
+        (f"Cæsar.\n\n{FOREIGN[1]}\n", "no ready model fits that text, but `respell train data.corpus="),
+    ],
+)
+def test_other_text_stays_whole_and_its_model_is_named(normalize, more_ready_models, text, advice):
+    result = normalize(text)
+    assert result.out == text
+    assert re.search(advice, result.err)
+
+
+def test_short_lines_of_the_models_language_are_normalized_among_foreign_ones(normalize):
+    text = "\n\n".join([*FOREIGN, "Ûnn-a rondaninn-a", "ûnn-a"])
+    assert normalize(text).out == "\n\n".join([*FOREIGN, "Unna rondaniña", "unna"])
 
 
 def test_replacements_outrank_the_language():

@@ -222,10 +222,8 @@ def main(argv: Sequence[str]) -> None:
     )
     gc.freeze()  # or the many candidates set off searches of all torch's objects
     with _progress(jobs, arguments.quiet) as advance, _gathered(jobs) as work:
-        normalize_documents(
+        passed_over = normalize_documents(
             normalizer, work, options, sys.stdout.buffer if printed else arguments.alignment, advance, summary
         )
-    if (count := normalizer.foreign_words) and not arguments.quiet:
-        _note(
-            f"left {count:,} word{'s' * (count > 1)} in other languages unchanged; see --language and --all-languages"
-        )
+    if passed_over.words and not arguments.quiet:
+        _note(passed_over.advice())

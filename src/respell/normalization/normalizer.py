@@ -59,31 +59,39 @@ class Normalizer:
         return Normalizer, parts
 
     def normalize(
-        self, lines: Sequence[str], tag: str | None = None, temperature: float = 0.0, seed: int = 0
+        self,
+        lines: Sequence[str],
+        tag: str | None = None,
+        temperature: float = 0.0,
+        seed: int = 0,
+        foreign: Sequence[Spans] = (),
     ) -> list[str]:
         """One string out for each string in. Give many lines at a time: they are batched here.
 
         For back-normalization, `tag` asks a reverse model for one collection's spelling, and a `temperature`
         above zero samples a spelling, by `seed`, in place of the likeliest.
+        `foreign` may give, for each line, the spans that are in another language. No others are then looked for.
         """
         return [
             self._analysis(each).target
             if each.corrections or self.rules.affects(each.line)
             else self._lines.target(each.line, each.runs, each.candidates)
-            for each in self._decode(lines, tag, temperature, seed)
+            for each in self._decode(lines, tag, temperature, seed, foreign)
         ]
 
     def analyze(self, lines: Sequence[str], foreign: Sequence[Spans] = ()) -> list[Analysis]:
-        """As `normalize`, with each word's spans, confidence and alternatives.
-
-        `foreign` may give, for each line, the spans that are known to be in another language.
-        """
+        """As `normalize`, with each word's spans, confidence and alternatives."""
         return list(map(self._analysis, self._decode(lines, declared=foreign)))
 
     @property
     def name(self) -> str:
         """The model's name and checksum, as a TEI header gives them."""
         return self.model.loaded_as
+
+    @property
+    def only_languages(self) -> Sequence[Language]:
+        """The languages that it normalizes. With none, it normalizes all text."""
+        return self.languages if self.rules.keep_foreign else ()
 
     def reads(self, code: str, sample: str, is_main: bool) -> bool:
         """Whether to normalize what a document declares to be in this language, given some of that text."""
@@ -112,9 +120,9 @@ class Normalizer:
             temperature=temperature,
             generator=torch.Generator(self.model.device).manual_seed(seed),
         )
-        languages, known = self.languages if self.rules.keep_foreign else (), iter(declared)
+        known = iter(declared)
         for chunk in _chunks(lines):
-            foreign = foreign_spans(chunk, languages, list(islice(known, len(chunk))))
+            foreign = list(islice(known, len(chunk))) or foreign_spans(chunk, self.only_languages)
             runs = list(map(self._lines.runs, chunk, foreign))
             self.foreign_words += sum(not run.segments for line in runs for run in line)
             distinct = list({text: None for line in runs for run in line for text, _ in run.segments})

@@ -21,12 +21,12 @@ from respell.normalization.models.profile import Profile
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.reranking.reranker import Reranker
 from respell.text.files import atomic, digest, read_json, write_json
-from respell.text.languages import Language
+from respell.text.languages import LANGUAGES, Language, stored_languages
 from respell.text.rules import Rules
 
 FORMAT = 3
 WEIGHTS, RERANKER = "weights.safetensors", "reranker.safetensors"
-LANGUAGES, CORRECTIONS = "languages.safetensors", "corrections.json"
+CORRECTIONS = "corrections.json"
 
 
 def save_model(normalizer: Normalizer, folder: Path) -> None:
@@ -94,10 +94,7 @@ def read_model(
             model = kind(kind.Settings(**config["settings"]), profile, config["vocabulary"])
         model.load_stored(load(content(WEIGHTS)))
         reranker = None if stored is None else Reranker.from_bytes(stored, config["reranker"])
-        weights = numpy.load(content(LANGUAGES)) if config["languages"] else {}
-        languages = [
-            Language(weights[str(number)], **each) for number, each in enumerate(config["languages"])
-        ]
+        languages = stored_languages(content(LANGUAGES), config["languages"]) if config["languages"] else []
         corrections = Corrections.from_bytes(content(CORRECTIONS)) if CORRECTIONS in config["crc32"] else None
     except (KeyError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
         cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"

@@ -22,7 +22,7 @@ from respell.review.tokens import (
     tokenized,
 )
 from respell.runs.database import connect
-from respell.text.analysis import Analyzer
+from respell.text.analyzer import Analyzer
 
 PAGES_AT_ONCE = 20
 _COLUMNS = ", ".join(Token._fields)

@@ -1,7 +1,7 @@
 """What a normalizer says about a line, word by word."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 Spans = Sequence[tuple[int, int]]
 """Stretches of a line, in order and apart."""
@@ -44,16 +44,3 @@ class Analysis(NamedTuple):
     """What `normalize` gives for it."""
     words: tuple[Word, ...]
     """In order. The text between them is the same in source and target."""
-
-
-class Analyzer(Protocol):
-    """What documents and the review page need of a normalizer. Lines may hold any text, line ends too."""
-
-    @property
-    def name(self) -> str: ...
-
-    def normalize(self, lines: Sequence[str]) -> list[str]: ...
-
-    def analyze(self, lines: Sequence[str], foreign: Sequence[Spans] = ()) -> list[Analysis]: ...
-
-    def reads(self, code: str, sample: str, is_main: bool) -> bool: ...

@@ -2,18 +2,20 @@
 
 import unicodedata
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import regex
+import safetensors.numpy
 
 from respell.text.analysis import Spans
 from respell.text.marks import INITIAL_OR_NUMERAL
 from respell.text.spans import merged
 
+LANGUAGES = "languages.safetensors"
 BITS = 16
 """Features are hashed to this many bits, so the weights hold no text."""
 LONGEST_NGRAM = 4
@@ -124,6 +126,12 @@ class Language(NamedTuple):
                 rival_lead(words_of(" ".join(tokens)), self.code) - self.neutral_lead, MOST_FROM_LEAD
             )
         return evidence > needed
+
+
+def stored_languages(weights: bytes, settings: Sequence[Mapping[str, Any]]) -> list[Language]:
+    """From a model's file of `LANGUAGES`, and the other fields of each, as its config lists them."""
+    arrays = safetensors.numpy.load(weights)
+    return [Language(arrays[str(number)], **each) for number, each in enumerate(settings)]
 
 
 def is_among(code: str, sample: str, is_main: bool, languages: Sequence[Language]) -> bool:

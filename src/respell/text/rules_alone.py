@@ -13,12 +13,12 @@ class RulesAlone:
     """Stands in for a `Normalizer`, and changes only what the rules replace. It is what `--model none` runs."""
 
     name = "none (rules alone)"
-    foreign_words = 0
+    only_languages = ()
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
 
-    def normalize(self, lines: Sequence[str]) -> list[str]:
+    def normalize(self, lines: Sequence[str], foreign: Sequence[Spans] = ()) -> list[str]:
         """One string out for each string in."""
         return [self._analysis(line).target if self.rules.affects(line) else line for line in lines]
 

@@ -21,14 +21,15 @@ CONTEXT = 30
 """Characters on each side of the word in an example."""
 LONGEST_EXAMPLE = 300
 _PIECE = regex.compile(r"[\w\p{Pd}\p{Co}\xad\u2060]+|.", regex.DOTALL)
+_GRAINS = 2**40
 _Pair = tuple[str, str]
 
 
 @dataclass
 class _Change:
     count: int = 0
-    confidence: float = 0.0
-    """The sum over its occurrences."""
+    confidence: int = 0
+    """The sum over its occurrences, in whole `_GRAINS`, so that the order of adding makes no difference."""
     example: tuple[float, str, str, int] = (2.0, "", "", 0)
     """The least sure occurrence: its confidence, text, file and line."""
 
@@ -57,7 +58,8 @@ class Summary:
             source, target = texts(analysis, word)
             if source != target and (pair := _changed_part(tidy(source), tidy(target))):
                 example = (word.confidence, _example(analysis.source, *word.source_span), file, line)
-                self.changes.setdefault(pair, _Change()).add(_Change(1, word.confidence, example))
+                change = _Change(1, round(word.confidence * _GRAINS), example)
+                self.changes.setdefault(pair, _Change()).add(change)
 
     def write(self, path: Path) -> None:
         write_table(path, HEADER, sorted(self._rows(), key=lambda row: (-row[2], row[:2])))
@@ -69,7 +71,7 @@ class Summary:
         found = count_occurrences(set().union(*forms.values()), self.text)
         for (source, target), change in changes.items():
             occurrences = max(sum(found[form] for form in forms[source, target]), change.count)
-            confidence = round(change.confidence / change.count, 3)
+            confidence = round(change.confidence / change.count / _GRAINS, 3)
             yield source, target, change.count, occurrences, confidence, *change.example[1:], target
 
 

@@ -31,7 +31,7 @@ class Dictionary:
     """A normalizer that looks up whole words. It is unsure of `seyn`."""
 
     name = "dictionary"
-    foreign_words = 0
+    only_languages = ()
 
     def __init__(self, spellings=SPELLINGS, rules=None):
         self.spellings, self.rules = spellings, rules or Rules()

@@ -18,7 +18,7 @@ import respell
 from respell.commands.main import main
 
 class Shout:
-    foreign_words = 0
+    only_languages = ()
 
     def normalize(self, lines):
         return [line.upper() for line in lines]

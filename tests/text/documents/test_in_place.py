@@ -18,7 +18,7 @@ import respell
 from respell.commands.main import main
 
 class Model:
-    foreign_words = 0
+    only_languages = ()
 
     def normalize(self, lines):
         return [line + "!" for line in lines]

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from respell.text.analysis import Analyzer, Spans
+from respell.text.analyzer import Analyzer
+from respell.text.documents.foreign import Line
 from respell.text.documents.parts import Part
 from respell.text.languages import primary_language
 
@@ -32,7 +33,9 @@ class DeclaredLanguages:
             is_main = code == primary_language(main or "") or 2 * len(text) > total
             self.is_own[code] = self.analyzer.reads(code, text[:SAMPLE], is_main)
 
-    def foreign(self, part: Part) -> Spans:
-        return [
-            (start, end) for start, end, code in part.languages if not self.is_own[primary_language(code)]
-        ]
+    def line(self, part: Part) -> Line:
+        if not part.languages:
+            return Line(part.text)
+        spans = [(start, end, primary_language(code)) for start, end, code in part.languages]
+        foreign = [(start, end) for start, end, code in spans if not self.is_own[code]]
+        return Line(part.text, foreign, any(code not in UNDETERMINED for *_, code in spans))

@@ -1,7 +1,6 @@
 """Normalize documents: gather their parts into large batches, and write the results in order."""
 
 import io
-import json
 import logging
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -11,14 +10,18 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from respell.errors import RespellError, require
-from respell.text.analysis import Analysis, Analyzer, Spans
+from respell.text.analysis import Analysis, Spans
+from respell.text.analyzer import Analyzer
 from respell.text.documents.declared import DeclaredLanguages
+from respell.text.documents.foreign import foreign_in_documents
 from respell.text.documents.formats import format_of, output_encoding, read_parts, require_options_fit
-from respell.text.documents.parts import BOM, Options, Part, Source
+from respell.text.documents.parts import Options, Part, Source
 from respell.text.documents.planning import check_in_place
-from respell.text.documents.streams import Output, Watched
+from respell.text.documents.reports import Reports, Result
+from respell.text.documents.streams import Joiner, Output, Watched
 from respell.text.documents.transaction import Transaction, finish_killed_runs
-from respell.text.spans import impose, texts
+from respell.text.passed_over import PassedOver
+from respell.text.spans import impose
 from respell.text.summary import Summary
 
 BATCH = 190_000
@@ -49,59 +52,40 @@ class _Document(NamedTuple):
     parts: list[Part | str | Callable[[], str]]
 
 
-def alignment_of(analysis: Analysis) -> dict[str, Any]:
-    """An analysis as plain data. Spans count Unicode code points, and leave out their end."""
-    words = [
-        dict(
-            zip(("source", "target"), texts(analysis, word), strict=True),
-            source_span=word.source_span,
-            target_span=word.target_span,
-            confidence=round(word.confidence, 6),
-            alternatives=[{"text": text, "probability": float(f"{p:.4g}")} for text, p in word.alternatives],
-        )
-        for word in analysis.words
-    ]
-    return {"source": analysis.source, "target": analysis.target, "words": words}
+class Rewriter:
+    """Batches run across files, so that a folder of short pages is as fast as one long file.
 
-
-class _Rewriter:
-    """Batches run across files, so that a folder of short pages is as fast as one long file."""
+    Where a file is cut into batches depends on that file alone, and so does its result.
+    """
 
     def __init__(
-        self,
-        analyzer: Analyzer,
-        options: Options,
-        alignment: Output | None,
-        summary: Summary | None,
-        advance: Callable[[int], object],
+        self, analyzer: Analyzer, options: Options, reports: Reports, advance: Callable[[int], object] = int
     ) -> None:
-        self.summary = summary
-        self.analyzer, self.options, self.alignment, self.advance = analyzer, options, alignment, advance
+        self.analyzer, self.options, self.reports, self.advance = analyzer, options, reports, advance
         self.open: deque[_Document] = deque()
         self.reading: _Document | None = None
-        self.last: _Document | None = None
-        self.size = self.bytes_read = 0
+        self.joiner = Joiner()
+        self.size = self.earlier_size = self.bytes_read = 0
         self.flushing = False
 
     def _count(self, size: int) -> None:
         self.bytes_read += size
 
-    def run(self, jobs: Sequence[Job], in_place: Transaction) -> None:
+    def run(self, jobs: Sequence[Job], in_place: Transaction | None = None, alone: bool = False) -> None:
+        """A file that is `alone` must have a use for all the options."""
         try:
             for job in jobs:
                 try:
-                    self.read(job, Output(job.target, in_place if job.replaced else None), len(jobs) == 1)
+                    self.read(job, Output(job.target, in_place if job.replaced else None), alone)
                 except (RespellError, OSError) as error:
                     if not job.replaced:
                         self.finish_earlier_files(error)
                     raise
             self.flush()
         except BaseException as error:
-            for output in filter(None, [self.alignment, *(document.output for document in self.open)]):
-                output.discard(error)
+            for document in self.open:
+                document.output.discard(error)
             raise
-        if self.alignment:
-            self.alignment.close()
 
     def finish_earlier_files(self, error: Exception) -> None:
         """After a file proves unreadable, write those before it, so that the failure marks what is done."""
@@ -129,63 +113,66 @@ class _Rewriter:
                 if self.size >= BATCH:
                     self.flush()
         self.reading = None
+        self.size, self.earlier_size = 0, self.earlier_size + self.size
+        if self.earlier_size >= BATCH:
+            self.flush()
 
     def flush(self) -> None:
         self.flushing = True
-        analyses = self._analyses()
-        self.size = 0
+        results = self._results()
+        self.size = self.earlier_size = 0
         for document in list(self.open):
-            written, records = [], []
+            written, own = [], []
             for part in document.parts:
-                if not isinstance(part, Part):
+                if isinstance(part, Part):
+                    own.append(next(results))
+                    written.append(part.render(own[-1].analysis))
+                else:
                     written.append(part if isinstance(part, str) else part())
-                    continue
-                analysis = next(analyses)
-                written.append(part.render(analysis))
-                if self.summary:
-                    self.summary.add(document.source.name, part.line, analysis)
-                if self.alignment:
-                    record = {"file": document.source.name, "line": part.line, **alignment_of(analysis)}
-                    records.append(json.dumps(record, ensure_ascii=False) + "\n")
             document.parts.clear()
-            if self.alignment:
-                self.alignment.write("".join(records), errors="backslashreplace")
+            self.reports.add(document.source.name, own)
             self._write(document, "".join(written))
         self.advance(self.bytes_read)
         self.bytes_read, self.flushing = 0, False
 
-    def _analyses(self) -> Iterator[Analysis]:
+    def _results(self) -> Iterator[Result]:
         """One for each waiting part. Its words are found only where they are needed."""
-        parts: list[tuple[Part, Spans]] = []
+        parts, foreign = self._waiting()
+
+        def of(method: Callable[..., list[Any]], chosen: list[bool]) -> Iterator[Any]:
+            lines, spans = [part.text for part in compress(parts, chosen)], list(compress(foreign, chosen))
+            judged = {"foreign": spans} if self.analyzer.only_languages or any(spans) else {}
+            return iter(method(lines, **judged))
+
+        detailed = [part.by_word or self.reports.need_words for part in parts]
+        analyses = of(self.analyzer.analyze, detailed) if any(detailed) else iter(())
+        targets = iter(()) if all(detailed) else of(self.analyzer.normalize, [not each for each in detailed])
+        for part, spans, wanted in zip(parts, foreign, detailed, strict=True):
+            analysis = (
+                impose(next(analyses), part.fixed) if wanted else Analysis(part.text, next(targets), ())
+            )
+            yield Result(part.line, analysis, spans)
+
+    def _waiting(self) -> tuple[list[Part], list[Spans]]:
+        """The parts, and what of each is in another language."""
+        parts, lines = [], []
         for document in self.open:
             own = [part for part in document.parts if isinstance(part, Part)]
             document.languages.judge(own, document.source.language)
-            parts += [(part, document.languages.foreign(part)) for part in own]
-        detailed = [
-            bool(part.by_word or foreign or self.alignment or self.summary) for part, foreign in parts
-        ]
-        by_word = [part.text for part, _ in compress(parts, detailed)]
-        foreign = [spans for _, spans in compress(parts, detailed)]
-        whole = [part.text for (part, _), wanted in zip(parts, detailed, strict=True) if not wanted]
-        declared = {"foreign": foreign} if any(foreign) else {}
-        analyses = iter(self.analyzer.analyze(by_word, **declared) if by_word else ())
-        targets = iter(self.analyzer.normalize(whole) if whole else ())
-        for (part, _), wanted in zip(parts, detailed, strict=True):
-            yield impose(next(analyses), part.fixed) if wanted else Analysis(part.text, next(targets), ())
+            lines.append(list(map(document.languages.line, own)))
+            parts += own
+        return parts, foreign_in_documents(lines, self.analyzer.only_languages)
 
     def _write(self, document: _Document, text: str) -> None:
         output, encoding = document.output, document.encoding or document.source.encoding
-        # Files that share a stream must not run into one another.
-        if text and self.last and self.last.output is not output and self.last.output.target is output.target:
-            text = "\n" * (not self.last.output.ends_line) + text.removeprefix(BOM)
-        self.last = document if text else self.last
         try:
-            output.write(text, encoding, document.errors)
+            output.write(self.joiner.joined(output, text), encoding, document.errors)
         except RespellError as error:
             raise RespellError(f"{document.source.name}: {error}") from error
         if document is not self.reading:
             output.close()
             self.open.popleft()
+            self.reports.end_file(encoding)
 
 
 def _weight(part: Part | str | Callable[[], str]) -> int:
@@ -201,28 +188,33 @@ def normalize_documents(
     alignment: Path | IO[bytes] | None = None,
     advance: Callable[[int], object] = int,
     summary: Path | str | None = None,
-) -> None:
+) -> PassedOver:
     """Write each job's source, normalized, to its target; a file appears whole or not at all.
 
     `analyzer` is a `Normalizer`, and a job is a source and a target: paths, or binary streams. Unlike the
     command, this replaces a target that exists. Sources that are their own targets are replaced all together,
     or not at all. `alignment` gets one JSON object per line, paragraph, sentence or cell. `advance` is called
     with the number of bytes done since its last call. `summary` gets a table of the changes, as xlsx, CSV or TSV.
+    The result counts the `words` that stayed for being in other languages, and its `advice()` names their model.
     """
     work = [Job(*(Path(end) if isinstance(end, str) else end for end in ends)) for ends in jobs]
-    options, replaced = options or Options(), [path for job in work if (path := job.replaced)]
-    require(not (options.to and replaced), "a reading text cannot replace its document; name another output")
-    if _finished_killed_run(check_in_place(replaced)):
-        return
-    records = Output(alignment) if alignment else None
+    options = options or Options()
+    if finished_killed_run(work, options):
+        return PassedOver()
     with Summary() if summary else nullcontext() as changes, Transaction(in_place=True) as transaction:
-        _Rewriter(analyzer, options, records, changes, advance).run(work, transaction)
+        with Output(alignment) if alignment else nullcontext() as records:
+            reports = Reports(records, changes)
+            Rewriter(analyzer, options, reports, advance).run(work, transaction, alone=len(work) == 1)
         if summary and changes:
             changes.write(Path(summary))
+    return reports.passed_over
 
 
-def _finished_killed_run(paths: Sequence[Path]) -> bool:
+def finished_killed_run(jobs: Sequence[Job], options: Options) -> bool:
     """Whether a run on these files was killed while it replaced them. To complete that is all there is to do."""
+    replaced = [path for job in jobs if (path := job.replaced)]
+    require(not (options.to and replaced), "a reading text cannot replace its document; name another output")
+    paths = check_in_place(replaced)
     done = finish_killed_runs(paths)
     if not done:
         return False

@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from respell.errors import RespellError
-from respell.text.documents.parts import Source
+from respell.text.documents.parts import BOM, Source
 from respell.text.documents.replacement import signature
 from respell.text.documents.transaction import Transaction
 from respell.text.files import require_size
@@ -74,6 +74,15 @@ class Output:
         self._stream: IO[bytes] | None = None
         self._encoders: dict[tuple[str, str], codecs.IncrementalEncoder] = {}
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if error:
+            self.discard(error)
+        else:
+            self.close()
+
     def _open(self) -> IO[bytes]:
         if not isinstance(self.target, Path):
             return self.target
@@ -104,3 +113,17 @@ class Output:
 
     def discard(self, error: BaseException) -> None:
         self._stack.__exit__(type(error), error, None)
+
+
+class Joiner:
+    """Keeps files that share a stream from running into one another."""
+
+    def __init__(self) -> None:
+        self.last: Output | None = None
+
+    def joined(self, output: Output, text: str) -> str:
+        """The text, as it is to be written next."""
+        if text and self.last and self.last is not output and self.last.target is output.target:
+            text = "\n" * (not self.last.ends_line) + text.removeprefix(BOM)
+        self.last = output if text else self.last
+        return text
