@@ -6,5 +6,6 @@ url: https://raw.githubusercontent.com/coastalcph/histnorm/0eac17927d3a3fa5cc4e2
 part: ???
 test_on: test # or dev
 running: true
+as_printed: false # true: lines with their capitals and punctuation, and the dev part for validation
 own_mono: null
 use_own_mono: true

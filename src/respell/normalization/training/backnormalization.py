@@ -17,6 +17,7 @@ from respell.normalization.data.named import Splits
 from respell.normalization.data.splits import is_usable
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.storage import load_model, save_model
+from respell.normalization.training.drawn import drawn_lines
 from respell.normalization.training.fit import fit
 from respell.normalization.training.settings import Training
 from respell.runs.folder import CHECKPOINT, METRICS, fingerprint, unclaimed
@@ -28,6 +29,7 @@ from respell.text.folding import tidy
 from respell.text.pairs import Pair, write_pairs
 
 PART_CHARACTERS = 400_000
+DRAWN_CHARACTERS = 2_500_000
 log = logging.getLogger(__name__)
 
 
@@ -106,7 +108,14 @@ def backnormalize(
 
 
 def _standard_text(settings: Backnormalization, splits: Splits) -> list[str]:
-    text = splits.mono[: settings.sentences]
+    text = splits.mono
+    if splits.language:
+        words = (line for line in text if " " not in line)
+        text = [
+            *(line for line in text if " " in line),
+            *drawn_lines(splits.language, words, DRAWN_CHARACTERS),
+        ]
+    text = text[: settings.sentences]
     if settings.with_targets:
         targets = list(dict.fromkeys(tidy(pair.target) for pair in splits.train if is_usable(pair)))
         text = text + HeldOut(splits.valid + splits.test).filter(targets)
