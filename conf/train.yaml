@@ -3,6 +3,7 @@ defaults:
   - data: files
   - model: tagger
   - model@reverse: reverse_tagger # the model that back-normalizes
+  - model@teacher: channel # the model that reads data.corpus for a network
   - backnormalize: none
   - tokenizer: bpe
   - trainer: default

@@ -21,6 +21,7 @@ target_column: null
 encoding: utf-8
 source: joint # or one tag, to use that collection alone
 limit: null # use only the first N training pairs
+most_uses: null # thin out large data: drop a training pair if N others have each of its words
 running: false # the pairs are the tokens of a text, in order: join them, so that the model has their context
 valid_share: 0.1
 split_seed: 0

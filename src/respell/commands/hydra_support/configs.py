@@ -19,6 +19,14 @@ _PACKAGE = Path(__file__).resolve().parents[2]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 _STATE = {GlobalHydra: "hydra", HydraConfig: "cfg", VersionBase: "version_base", ConfigStore: "repo"}
 
+
+def _in_data_folder(name: str) -> str:
+    from respell.normalization.data.download import data_home
+
+    return str(data_home() / name)
+
+
+OmegaConf.register_new_resolver("respell.data", _in_data_folder, replace=True)
 OmegaConf.register_new_resolver("respell.sample", lambda name: str(_PACKAGE / "samples" / name), replace=True)
 
 

@@ -21,6 +21,7 @@ _DECIDING = (
     *("optimizer", "optimizer.lr", "scheduler", "logger", "debug"),
     *(
         "data",
+        "data.corpus",
         "data.synthetic",
         "data.valid",
         "data.oracle",
@@ -112,6 +113,7 @@ def _of_channel(job: DictConfig) -> Iterator[Idle]:
     yield Idle(
         "backnormalize* reverse* model@reverse data.synthetic", "a channel model takes no synthetic pairs"
     )
+    yield Idle("teacher* model@teacher data.most_uses", "it is for a network; add model=tagger")
     yield Idle(
         "data.valid_share data.split_seed", "a channel model holds no pairs out; data.valid is only scored"
     )
@@ -125,6 +127,8 @@ def _of_pairs(job: DictConfig) -> Iterator[Idle]:
         )
         yield Idle(keys, "this job does not back-normalize; add backnormalize=sample")
     yield from _of_reversing("reverse")
+    if not job.data.corpus:
+        yield Idle("teacher* model@teacher", "no corpus is read; add data.corpus=PATH")
     if backward or job.data.synthetic:
         yield Idle("model.schedule.epochs", "with synthetic pairs, give model.schedule.synthetic_epochs")
     else:

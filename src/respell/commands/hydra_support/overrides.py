@@ -40,15 +40,17 @@ PATH_KEYS = {
     "sources",
     "wordlist",
 }
-CHANNEL, FOR_CHANNEL = "channel", ("data.corpus", "data.answers", "data.oracle")
+CHANNEL, ONLY_FOR_CHANNEL = "channel", ("data.answers", "data.oracle")
 
 
 def with_implied_model(arguments: Sequence[str]) -> list[str]:
-    """One model learns from a corpus. Hydra's defaults cannot depend on a setting, so it is chosen here."""
+    """A corpus implies the channel. Hydra's defaults cannot depend on a setting, so it is chosen here."""
     keys = {
         key.lstrip("+") for key, _, value in (each.partition("=") for each in arguments) if value != "null"
     }
-    is_implied = not keys.isdisjoint(FOR_CHANNEL) and keys.isdisjoint(("model", "init"))
+    is_implied = not keys.isdisjoint(("data.corpus", *ONLY_FOR_CHANNEL)) and keys.isdisjoint(
+        ("model", "init", "experiment")
+    )
     return [f"model={CHANNEL}"] * is_implied + list(arguments)
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from pytorch_lightning import Trainer
 
 from respell.errors import RespellError
 from respell.normalization.channel.corpus import Corpus, is_word
@@ -16,10 +15,9 @@ from respell.normalization.channel.state import Labels, State
 from respell.normalization.data.splits import DataSettings
 from respell.normalization.models.channel import ChannelSettings
 from respell.normalization.unpaired.material import read_material
-from respell.normalization.unpaired.module import ChannelModule
+from respell.normalization.unpaired.module import ChannelModule, fit_quietly
 from respell.normalization.unpaired.oracle import Oracle
 from respell.normalization.unpaired.start import first_state
-from respell.runs.lightning import contained_training
 from respell.text.folding import composed, plain
 from respell.text.frequencies import language_code
 
@@ -58,8 +56,7 @@ class Modernizer(NamedTuple):
         except RespellError as error:  # outside training, these settings stand in no group
             raise RespellError(re.sub(r"\bdata\.(?=language=|mono=)", "", str(error))) from error
 
-    @contained_training()
     def _train(self, state: State) -> Reader:
         module = ChannelModule(state, Labels(), self.settings, Oracle({}, 0, 0, 0))
-        Trainer(accelerator="cpu", max_epochs=-1, barebones=True).fit(module)
+        fit_quietly(module)
         return Reader(module.state, module.labels, self.settings.weights)

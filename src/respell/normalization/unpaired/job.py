@@ -49,6 +49,7 @@ _UNREAD = {
     "reverse",
     "reverse_seed",
     "reverse_vocab_ratio",
+    "teacher",
     "tokenizer",
     "optimizer",
     "scheduler",
@@ -93,7 +94,7 @@ def run_unpaired(job: UnpairedJob, start: Normalizer | None) -> dict[str, Any]:
             oracle = Oracle(material.oracle, job.data.budget or 0, job.data.oracle_errors, job.seed)
             module = ChannelModule(state, labels, job.settings, oracle)
             fit(module, job.hardware, job.parts, tracker)
-            final = _normalizer(_model(module, language), material, start)
+            final = _normalizer(channel_of(module, language), material, start)
             save_model(final, tracker.folder / "model")
             _keep_examples(tracker.folder, job.data, material, module.state, earlier)
             work.metrics = _scores(final, module, material, tracker)
@@ -141,7 +142,7 @@ def _plan(job: UnpairedJob, material: Material, state: State, labels: Labels) ->
     return Plan("train", job.config, identity, written, [*data.files(), *parents])
 
 
-def _model(module: ChannelModule, language: str | None) -> Channel:
+def channel_of(module: ChannelModule, language: str | None) -> Channel:
     state = module.state
     profile = Profile(alphabet="", carries_case=True, guards=guards_of(state, module.labels), capitals=2)
     model = Channel(module.settings, profile, {"language": language, **asdict(module.labels)})

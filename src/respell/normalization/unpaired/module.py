@@ -108,3 +108,9 @@ def fit(module: ChannelModule, hardware: Hardware, parts: Parts, tracker: Tracke
     }
     with explained(parts.trainer):
         Trainer(**arguments | parts.trainer).fit(module)
+
+
+@contained_training()
+def fit_quietly(module: ChannelModule) -> None:
+    """For a channel that is a step of another job: with no folder, logger or output."""
+    Trainer(accelerator="cpu", max_epochs=-1, barebones=True).fit(module)
