@@ -49,7 +49,7 @@ def jobs(tmp_path, monkeypatch):
         ("train experiment=best model.schedule.epochs=3", "give model.schedule.synthetic_epochs"),
         ("train model=transformer model.schedule.batch_characters=500", "give model.schedule.batch_size"),
         ("train hydra/launcher=basic", "add -m"),
-        ("train data.corpus=pages experiment=best", "a recipe for a network"),
+        ("train model=channel data.corpus=pages experiment=best", "a recipe for a network"),
         ("train data.corpus=pages callbacks=[lr_monitor,model_checkpoint]", "leave out model_checkpoint"),
         ("train data.corpus=pages trainer=ddp", "runs in one process"),
         ("train data.corpus=pages debug=overfit", "has no batches"),

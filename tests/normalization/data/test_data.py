@@ -1,6 +1,7 @@
 import functools
 import hashlib
 import itertools
+import shlex
 import textwrap
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -12,11 +13,13 @@ from hypothesis import strategies as st
 from respell.errors import RespellError
 from respell.normalization.data import download
 from respell.normalization.data.held_out import HeldOut
+from respell.normalization.data.printed import as_printed
 from respell.normalization.data.splits import (
     hold_out,
     joined,
     load_splits,
     read_splits,
+    thinned,
 )
 from respell.normalization.models.profile import Profile
 from respell.normalization.training.examples import masked_pairs
@@ -65,10 +68,10 @@ def test_being_offline_gives_the_remedy(upstream):
         repository.fetch("a.txt")
 
 
-@pytest.mark.parametrize("name", ["ligurian", "histnorm", "freemnorm"])
+@pytest.mark.parametrize("name", ["ligurian", "histnorm", "freemnorm", "kjv-1611", "kjv-1769"])
 def test_checksums_are_those_of_the_real_files(real_data, name):
     for line in (download.CHECKSUMS / f"{name}.txt").read_text().splitlines():
-        path, checksum = line.split()
+        path, checksum = shlex.split(line)
         assert hashlib.sha256((real_data / name / path).read_bytes()).hexdigest() == checksum
 
 
@@ -195,3 +198,30 @@ def test_long_lines_without_spaces_are_cut_and_kept():
     pieces = masked_pairs(pairs, Profile.measure(pairs), 64)
     assert max(len(piece.source) for piece in pieces) == 64
     assert "".join(piece.target for piece in pieces) == pairs[0].target
+
+
+def test_printed_lines_have_the_originals_capitals_and_punctuation():
+    rows = [
+        ("Die", "die"),
+        ("art", "Art"),
+        ("(", "("),
+        ("jch", "ich"),
+        (")", ")"),
+        ("˖", ":"),
+        ("iſts", "ist es"),
+        (".", "."),
+    ]
+    tokens = [Pair(*row, line=10 * line + number) for line in range(4) for number, row in enumerate(rows)]
+    *closed, apart = (line[:2] for line in as_printed(tokens))
+    assert closed == [("Die art (jch) ˖ iſts.", "Die art (ich) ˖ ist es.")] * 3
+    assert apart == ("Die art ( jch ) ˖ iſts .", "Die art ( ich ) ˖ ist es .")
+
+
+@given(st.lists(st.lists(st.sampled_from("abcde"), min_size=1, max_size=3).map(" ".join)), st.integers(1, 3))
+def test_thinning_keeps_each_word_as_often_as_asked(lines, most):
+    pairs = [Pair(line, line, line=number) for number, line in enumerate(lines)]
+    kept = thinned(pairs, most)
+    assert kept == [pair for pair in pairs if pair in kept]
+    assert len(kept) <= 5 * most
+    for word in "abcde":
+        assert sum(pair.source.count(word) for pair in kept) >= min(most, "".join(lines).count(word))

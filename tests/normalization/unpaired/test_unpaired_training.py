@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import respell
 from respell import RespellError
-from respell.normalization.data.download import Repository
-from respell.normalization.data.named import histnorm
+from respell.commands.hydra_support.launch import from_conf
+from respell.normalization.data.splits import DataSettings, read_parts
 from respell.normalization.unpaired.material import read_material
 from respell.runs.tracking import read_history
 from respell.text.files import read_json
@@ -87,7 +87,11 @@ def test_an_oracle_answers_its_budget_and_each_answer_holds(first_unpaired_run, 
         ({"language": "el"}, "not in the language of data.language=el"),
         ({"language": "is", "corpus": ["Eg vil fara heim."] * 300}, "4 of them different, are too few"),
         ({"mono": ["een twee drie"]}, "too few to stand alone"),
-        ({"language": "is", "model": "tagger"}, "a tagger cannot learn from data.corpus"),
+        (
+            {"language": "is", "model": "tagger", "answers": [("a", "b")]},
+            "a tagger cannot learn from data.answers",
+        ),
+        ({"language": "is", "teacher.network.rounds": 2}, "it is for a network; add model=tagger"),
         ({"language": "is", "optimizer": "sgd"}, "optimizer has no effect"),
     ],
 )
@@ -97,8 +101,22 @@ def test_what_cannot_give_a_model_is_refused(first_unpaired_run, tmp_path, setti
     assert not (tmp_path / "run" / "model").exists()
 
 
+def test_a_tagger_learns_what_a_channel_reads_in_the_corpus(train, first_unpaired_run, modern, tmp_path):
+    data = [
+        f"data.corpus={first_unpaired_run.parent / 'old.txt'}",
+        f"data.mono={first_unpaired_run.parent / 'modern.tsv'}",
+    ]
+    train(tmp_path / "run", "data.train=null", "model=tagger", *data, "model.rerank=false")
+    student, lines = (
+        respell.load(tmp_path / "run"),
+        [" ".join(modern[n : n + 5]) for n in range(1000, 1200, 5)],
+    )
+    assert student.model.name == "tagger"
+    assert sum(map(str.__eq__, student.normalize(list(map(old_spelling, lines))), lines)) >= 38
+
+
 def test_real_icelandic_is_learned_from_its_old_side_and_is_no_danish(real_data):
-    splits = histnorm(Repository("histnorm", ""), "icelandic/icelandic-icepahc", "dev")
+    splits = read_parts(from_conf(DataSettings, "data", "data=icelandic", "data.test_on=dev"))
     corpus = [pair.source for pair in splits.train[:8000]]
     with pytest.raises(RespellError, match=r"it looks like data\.language=is"):
         respell.train(corpus=corpus, language="da")

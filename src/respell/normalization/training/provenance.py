@@ -19,6 +19,7 @@ NAMED = {
     "freemnorm": About("cc-by-4.0", "fr", "17th century", "FreEMnorm (Gabay and Gambette 2022)"),
     "german/german-anselm": About("cc-by-sa-3.0", "de", "14th–16th century", "the Anselm corpus (Bochum)"),
     "german/german-ridges": About("cc-by-3.0", "de", "1482–1652", "RIDGES (Lüdeling et al.)"),
+    "kjv-1611": About("cc0-1.0", "en", "1611", "the King James Bible of 1611 and 1769"),
     "icelandic/icelandic-icepahc": About("lgpl-3.0", "is", "15th century", "IcePaHC (Wallenberg et al.)"),
     "slovene/slovene-goo300k-bohoric": About(
         "cc-by-sa-4.0", "sl", "18th–19th century", "goo300k (Ljubešić et al.)"
@@ -37,11 +38,15 @@ def card_of(
 ) -> Card:
     """A named set gives the model its licence only if nothing else went into the model."""
     known = About() if data.train else NAMED.get(data.part or data.name or "", About())
+    is_taught = data.corpus and "corpus" not in metrics
+    unchecked = ["valid"] if is_taught and splits.valid_is_held_out else []
     facts = {
         "Licence of the pairs": known.license,
         "Training pairs": splits.train and f"{len(splits.train):,}",
         "Lines of text in the standard spelling": splits.mono and f"{len(splits.mono):,}",
-        "Words of the corpus": data.corpus and f"{metrics['corpus']['tokens']:,}",
+        "Words of the corpus": "corpus" in metrics and f"{metrics['corpus']['tokens']:,}",
+        "Model-labelled pairs": is_taught
+        and "a channel model's reading of a corpus, among the training pairs",
         "Modern words": data.language and "from the wordfreq package (Speer 2022), under CC BY-SA 4.0",
         "Fine-tuned from": init
         and f"{f'`{init.as_posix()}`' if is_name(init) else 'another model'}, under its own licence",
@@ -51,7 +56,7 @@ def card_of(
     return Card(
         replace(known, **{key: value for key, value in asdict(given).items() if value}),
         {label: text for label, text in facts.items() if text},
-        {part: metrics[part] for part in PARTS if getattr(splits, part)},
+        {part: metrics[part] for part in PARTS if getattr(splits, part) and part not in unchecked},
     )
 
 
