@@ -1,7 +1,7 @@
 """What a model in the zoo provides. Models see short, clean segments; `Normalizer` handles real text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
@@ -197,6 +197,10 @@ class Model(BaseModel):
         """The most source ids, with padding, in a batch for `decode_batch`."""
         return 100_000 if self.device.type == "cuda" else 6_000
 
+    def search_batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
+        """The indices of each batch's sources, from their padded lengths. None is longer than its batch's first."""
+        return same_length_batches(lengths, self.search_positions())
+
     def decode(self, segments: Sequence[str], request: Request) -> list[SegmentCandidates]:
         encoded = [self.encode_source(segment) for segment in segments]
         lengths = [self.search_length(len(ids)) for ids in encoded]
@@ -206,7 +210,7 @@ class Model(BaseModel):
             source = pad([encoded[row] for row in rows], lengths[rows[0]]).to(device)
             return self.decode_batch([segments[row] for row in rows], source, own)
 
-        batches = list(same_length_batches(lengths, self.search_positions()))
+        batches = list(self.search_batches(lengths))
         tasks = [partial(decode_rows, rows, request.fork()) for rows in batches]
         decoded: list[SegmentCandidates] = [[] for _ in segments]
         for rows, batch in zip(batches, on_all_cores(tasks, device), strict=True):

@@ -42,6 +42,15 @@ def same_length_batches(lengths: Sequence[int], positions: int) -> Iterator[list
             yield rows[start : start + size]
 
 
+def longest_first_batches(lengths: Sequence[int], rows: int, positions: int) -> Iterator[list[int]]:
+    """Indices of rows of any length, for a network that stops at each row's end. Both limits hold for a batch."""
+    order, start = sorted(range(len(lengths)), key=lambda row: -lengths[row]), 0
+    while start < len(order):
+        size = min(max(positions // lengths[order[start]], 1), rows)
+        yield order[start : start + size]
+        start += size
+
+
 @cache
 def _openmp() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="openmp")

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,12 +12,14 @@ from torch.nn import functional
 
 from respell.errors import require
 from respell.normalization.models.base import Batch, Encoder, Model, ModelSettings, Request, SegmentCandidates
-from respell.normalization.models.batches import PAD
+from respell.normalization.models.batches import PAD, longest_first_batches
 from respell.normalization.models.guards import PLACEHOLDER
+from respell.normalization.models.integers import converted, runs_in_integers
 from respell.normalization.models.layers import Dropout
 from respell.normalization.models.precision import in_product_precision
 from respell.normalization.models.profile import Profile
 from respell.normalization.models.search import likeliest_edits, sample
+from respell.normalization.models.tagger_integers import IntegerEnsemble
 from respell.text.align import LearnedAligner
 from respell.text.folding import base, lower
 from respell.text.pairs import Pair
@@ -25,6 +27,8 @@ from respell.text.pairs import Pair
 KEEP = 1  # labels are PAD, KEEP, then the edits
 MOST_EDITS = 400
 LONGEST_EDIT = 8
+INTEGER_ROWS, INTEGER_POSITIONS = 320, 28_000  # a batch, whose gates should stay in the processor's cache
+SCORED_POSITIONS = 4_000  # a part of it, whose logits should
 
 
 @dataclass
@@ -153,11 +157,29 @@ class Tagger(Model):
         )
         return total / ((target != PAD).sum().clamp(min=1) * len(self.members))
 
+    def search_batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
+        if runs_in_integers(self.device):
+            return longest_first_batches(lengths, INTEGER_ROWS, INTEGER_POSITIONS)
+        return super().search_batches(lengths)
+
     def decode_batch(self, segments: list[str], source: Tensor, request: Request) -> list[SegmentCandidates]:
-        tag = torch.full_like(source[:, 0], request.tag)
-        logits = torch.stack([member(source, self.features, tag) for member in self.members]).float().mean(0)
-        logits[..., PAD] = -torch.inf
-        scores = logits[source != PAD].log_softmax(-1)
+        if not runs_in_integers(self.device):
+            tag = torch.full_like(source[:, 0], request.tag)
+            logits = torch.stack([member(source, self.features, tag) for member in self.members])
+            return self._candidates(segments, logits.float().mean(0)[source != PAD], request)
+        ensemble = converted(self, lambda tagger: IntegerEnsemble(list(tagger.members), tagger.features))
+        states = ensemble.read(source, [self.search_length(len(each)) for each in segments], request.tag)
+        decoded, size = [], max(SCORED_POSITIONS // source.shape[1], 1)
+        for start in range(0, len(segments), size):
+            rows = slice(start, start + size)
+            logits = ensemble.output(states[rows][source[rows] != PAD])
+            decoded += self._candidates(segments[rows], logits, request)
+        return decoded
+
+    def _candidates(self, segments: list[str], logits: Tensor, request: Request) -> list[SegmentCandidates]:
+        """From [characters of all segments, labels] logits."""
+        logits[:, PAD] = -torch.inf
+        scores = logits.log_softmax(-1)
         if request.temperature:
             chosen = sample(scores, request)
             scores = torch.full_like(scores, -torch.inf).scatter_(1, chosen, 0.0)
