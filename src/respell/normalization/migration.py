@@ -7,7 +7,7 @@ from typing import Any
 from safetensors.numpy import load
 
 from respell.normalization.models.guards import Guards
-from respell.normalization.reranking.reranker import SEEN, stored_words
+from respell.normalization.reranking.files import SEEN, stored_words
 from respell.text.marks import ENDS_SENTENCE, ROMAN_NUMERAL
 
 

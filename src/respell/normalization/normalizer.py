@@ -115,7 +115,7 @@ class Normalizer:
         require(tag is None or tag in tags, f"the model has no tag {tag!r}; it has {tags}")
         request = Request(
             tag=0 if tag is None else tags.index(tag),
-            wide=self.reranker is not None,
+            wide=self.reranker.search_margin() if self.reranker else None,
             greedy=self.greedy,
             temperature=temperature,
             generator=torch.Generator(self.model.device).manual_seed(seed),
@@ -128,7 +128,8 @@ class Normalizer:
             distinct = list({text: None for line in runs for run in line for text, _ in run.segments})
             decoded = self.model.decode(list(map(self.model.profile.readable, distinct)), request)
             if self.reranker:
-                decoded = self.reranker.rerank(list(map(self.model.profile.fold, distinct)), decoded)
+                folded = list(map(self.model.profile.fold, distinct))
+                decoded = self.reranker.rerank(folded, decoded, self.model.profile.guards)
             found = dict(zip(distinct, decoded, strict=True))
             for line, own, spans in zip(chunk, runs, foreign, strict=True):
                 candidates = iter([found[segment] for run in own for segment, _ in run.segments])

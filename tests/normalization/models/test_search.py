@@ -117,7 +117,7 @@ def test_edit_search_finds_what_enumeration_finds():
             c if edits[label] is None else edits[label] for c, label in zip("ab", labels, strict=True)
         )
         expected[text] = expected.get(text, 0) + math.exp(scores[0, labels[0]] + scores[1, labels[1]])
-    ((candidates,),) = likeliest_edits(["ab"], scores, edits, wide=True)
+    ((candidates,),) = likeliest_edits(["ab"], scores, edits, wide=lambda _: 9.0)
     assert {text: math.exp(score) for text, score in candidates} == pytest.approx(expected)
     assert candidates[0][0] == "ax"
 

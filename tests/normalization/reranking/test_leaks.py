@@ -1,11 +1,10 @@
 """What a model keeps of its text."""
 
-import json
-
 import pytest
 from safetensors.numpy import load_file
 
 import respell
+from respell.normalization.reranking.files import stored_words
 
 SECRET = "zebras quietly judge my xylophone because vermilion kites outnumber giraffes"
 
@@ -19,7 +18,7 @@ def with_mono(train, tmp_path_factory):
 
 
 def test_a_model_keeps_no_words_in_the_order_of_the_text(with_mono):
-    stored = json.loads(load_file(with_mono / "model" / "reranker.safetensors")["words"].tobytes())
+    stored = stored_words(load_file(with_mono / "model" / "reranker.safetensors"))
     assert set(SECRET.split()) <= stored["mono"].keys()
     assert all(list(words) == sorted(words) for words in stored.values())
 

@@ -1,10 +1,15 @@
 import math
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
 
 from respell.normalization.reranking.lexicon import Lexicon
+from respell.normalization.reranking.neighbours import Neighbours
 from respell.normalization.reranking.priors import fit_weights
 from respell.normalization.reranking.reranker import Reranker
+from respell.text.folding import skeleton
 from respell.text.pairs import Pair
 
 
@@ -79,3 +84,40 @@ def test_a_few_validation_words_do_not_make_a_barely_trained_network_trusted(tra
 
     tune(reranker, [Pair("vat", "phat")] * 10, decoded(10))
     assert reranker.rerank(["vat"], decoded(1))[0][0][0][0] == chosen
+
+
+words = st.text("abéEd", min_size=1, max_size=6).filter(
+    lambda word: skeleton(word) == skeleton(skeleton(word))
+)
+
+
+@given(st.lists(words, max_size=30), st.lists(words, max_size=5), st.booleans())
+def test_neighbours_are_the_words_within_one_edit_of_the_skeleton(known, wanted, with_edits):
+    def is_near(word, other):
+        most = with_edits and len(skeleton(word)) > 2
+        return Levenshtein.distance(skeleton(word), skeleton(other)) <= most
+
+    expected = [sorted({other for other in known if is_near(word, other)}) for word in wanted]
+    assert Neighbours(known).near(wanted, with_edits) == expected
+
+
+def test_a_reranker_that_trusts_its_model_searches_less():
+    reranker = Reranker.learn([Pair("x", "x")], Lexicon.learn(["schwer"]))
+    assert reranker.search_margin()("schwer") == 0
+    wide = reranker.search_margin()("schwehr")
+    reranker.weights |= {"model": 0.9, "unproposed": -3.0}
+    assert 0 < reranker.search_margin()("schwehr") < wide
+    ((candidates,),) = reranker.rerank(["schwehr"], [[[("schwehr", 0.0)]]])
+    assert candidates == [("schwehr", 0.0)]
+
+
+def test_a_stored_reranker_gives_the_same_scores_whatever_else_it_judges():
+    mono = Lexicon.learn(["the fat cat sat", "a fat hen", "that vat is flat"] * 2)
+    reranker = Reranker.learn([Pair("ye olde", "the old")], mono)
+    decoded = [
+        [[("ye ", -0.3), ("a ", -1.4)], [("phat", -0.6), ("fat", -0.8)]],
+        [[("hem", -0.4), ("-", -2.0)]],
+    ]
+    together = reranker.rerank(["ye phat", "henn"], decoded)
+    stored = Reranker.from_bytes(reranker.to_bytes(), reranker.weights)
+    assert stored.rerank(["ye phat"], decoded[:1]) + stored.rerank(["henn"], decoded[1:]) == together

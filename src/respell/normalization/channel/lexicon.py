@@ -64,6 +64,10 @@ class Lexicon:
         )
 
     @cached_property
+    def _ngrams(self) -> NgramModel:
+        return NgramModel(self.letters)
+
+    @cached_property
     def _rows(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
@@ -96,7 +100,7 @@ class Lexicon:
 
     def priors(self, words: Sequence[str]) -> Priors:
         index = {word: at for at, word in enumerate(dict.fromkeys(words))}
-        by_letters = NgramModel(self.letters).score([" "] * len(index), [word + " " for word in index])
+        by_letters = self._ngrams.score([" "] * len(index), [word + " " for word in index])
         rows = np.array([self._rows.get(word, -1) for word in index], int)
         frequencies = self.frequencies[rows].astype(float)
         frequencies[rows < 0] = [self._derived(word) for word in index if word not in self._rows]

@@ -30,8 +30,8 @@ Encoder = Callable[[str, str], tuple[list[int], list[int]]]
 
 class Request(NamedTuple):
     tag: int = 0
-    wide: bool = False
-    """Keep unlikely candidates too, because a reranker will judge them."""
+    wide: Callable[[str], float] | None = None
+    """Given a word's best candidate, how far behind it a reranker still wants others, in log-probability."""
     greedy: bool = False
     """Search without a beam, as the check after each epoch does."""
     temperature: float = 0.0
@@ -215,18 +215,5 @@ class Model(BaseModel):
         decoded: list[SegmentCandidates] = [[] for _ in segments]
         for rows, batch in zip(batches, on_all_cores(tasks, device), strict=True):
             for row, segment_candidates in zip(rows, batch, strict=True):
-                decoded[row] = (
-                    self._worth_judging(segments[row], segment_candidates)
-                    if request.wide
-                    else segment_candidates
-                )
+                decoded[row] = segment_candidates
         return decoded
-
-    def _worth_judging(self, segment: str, segment_candidates: SegmentCandidates) -> SegmentCandidates:
-        """Drop the rival candidates that lose a mark. They would be refused, yet rerankers favour them."""
-        for word, candidates in zip(segment.split(" "), segment_candidates, strict=True):
-            if len(candidates) > 1 and not word.isalpha():
-                candidates[1:] = [
-                    each for each in candidates[1:] if self.profile.guards.keeps_marks(word, each[0])
-                ]
-        return segment_candidates

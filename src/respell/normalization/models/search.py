@@ -1,9 +1,7 @@
 """Find the likeliest outputs: beam search for decoders, and the best edit combinations for taggers."""
 
-import math
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, groupby, islice, pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -13,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
 from respell.normalization.models.base import Candidate, Request, SegmentCandidates
+from respell.normalization.models.edit_search import MARGIN, combined, doubts_in
 from respell.text.align import spaced_words, word_pieces
 from respell.text.folding import tidy
 
@@ -191,68 +190,30 @@ def word_candidates(segment: str, outputs: Iterable[Sequence[Candidate]]) -> Seg
 
 
 def likeliest_edits(
-    segments: list[str], scores: Tensor, edits: Sequence[str | None], wide: bool
+    segments: list[str], scores: Tensor, edits: Sequence[str | None], wide: Callable[[str], float] | None
 ) -> list[SegmentCandidates]:
     """Each word's best candidates from [characters of all segments, labels] log-probabilities.
 
     An edit of None keeps the character. Only words with a character in doubt are searched.
     """
-    margin, most = (9.0, 24) if wide else (4.5, 5)
-    text = "".join(segments)
-    best, labels = scores.max(-1)
-    written = [
-        c if edits[label] is None else edits[label] or ""
-        for c, label in zip(text, labels.tolist(), strict=True)
-    ]
-    doubtful = (best < -math.log1p(math.exp(-margin))).nonzero()[:, 0]
-    top = scores[doubtful].topk(min(8 if wide else 4, scores.shape[1]))
-    doubts = [
-        (
-            place,
-            [
-                (text[place] if edits[i] is None else edits[i] or "", s)
-                for i, s in zip(ids, row, strict=True)
-                if s > row[0] - margin
-            ],
-        )
-        for place, ids, row in zip(doubtful.tolist(), top.indices.tolist(), top.values.tolist(), strict=True)
-    ]
-    doubts.append((len(text), []))
+    text, table = "".join(segments), scores.cpu().numpy()
+    labels = table.argmax(1)
+    best = table[np.arange(len(table)), labels]
+    written = list(text)
+    changed = np.flatnonzero(np.array([edit is not None for edit in edits])[labels])
+    for place, label in zip(changed.tolist(), labels[changed].tolist(), strict=True):
+        written[place] = edits[label] or ""
     words = [spaced_words(segment) for segment in segments]
-    bounds = np.cumsum([0, *(len(word) for own in words for word in own)])
-    totals = iter(np.add.reduceat(best.cpu().numpy(), bounds[:-1]).tolist())
-    decoded, start, waiting = [], 0, 0
-    for own in words:
-        segment_candidates = []
-        for word in own:
-            end = start + len(word)
-            candidates: list[Candidate] = [("", next(totals))]
-            while doubts[waiting][0] < end:
-                place, options = doubts[waiting]
-                before, lead = "".join(written[start:place]), options[0][1]
-                grown = [
-                    (t + before + edit, s + score - lead) for t, s in candidates for edit, score in options
-                ]
-                grown.sort(key=itemgetter(1), reverse=True)
-                candidates = [each for each in grown[:most] if each[1] > grown[0][1] - 1.5 * margin]
-                start, waiting = place + 1, waiting + 1
-            rest = "".join(written[start:end])
-            segment_candidates.append(
-                _merged(candidates, rest)
-                if len(candidates) > 1
-                else [(candidates[0][0] + rest, candidates[0][1])]
-            )
-            start = end
-        decoded.append(segment_candidates)
-    return decoded
-
-
-def _merged(candidates: list[Candidate], rest: str) -> list[Candidate]:
-    """Different edits can spell the same word; their probabilities add up."""
-    merged: dict[str, float] = {}
-    for text, score in candidates:
-        text += rest
-        merged[text] = (
-            score if text not in merged else merged[text] + math.log1p(math.exp(score - merged[text]))
+    sizes = np.array([len(word) for own in words for word in own])
+    bounds = [0, *sizes.cumsum().tolist()]
+    firsts = ["".join(written[start:end]) for start, end in pairwise(bounds)]
+    found = [[each] for each in zip(firsts, np.add.reduceat(best, bounds[:-1]).tolist(), strict=True)]
+    margins = np.maximum(list(map(wide, firsts)) if wide else np.zeros(len(firsts)), MARGIN)
+    owners, own_margins = np.arange(len(firsts)).repeat(sizes).tolist(), margins.tolist()
+    doubts = doubts_in(text, table, best, margins.repeat(sizes), edits)
+    for word, own in groupby(doubts, lambda doubt: owners[doubt[0]]):
+        found[word] = combined(
+            written, bounds[word], bounds[word + 1], found[word][0][1], own, own_margins[word]
         )
-    return sorted(merged.items(), key=itemgetter(1), reverse=True)
+    each = iter(found)
+    return [list(islice(each, len(own))) for own in words]

@@ -3,24 +3,23 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import islice
-from typing import Generic, TypeVar
+from itertools import chain, islice
 
 import numpy as np
 
+from respell.normalization.reranking.neighbours import Neighbours
 from respell.text.align import align_characters, word_pieces
-from respell.text.case import carry_case
 from respell.text.folding import plain, skeleton
 from respell.text.frequencies import word_frequencies
 from respell.text.marks import ROMAN_NUMERAL
 from respell.text.ngrams import LINE_BREAK, NgramModel
 from respell.text.pairs import Pair
 
+LEXICONS = ("target", "mono")
 LONGEST_WORD = 30
 LANGUAGE_WORDS = 200_000
-Entry = TypeVar("Entry")
 _WORD = re.compile(r"[^\s!-,./:-@\[-`{-~«»‐-‧\ufffd]+")
 
 
@@ -34,31 +33,22 @@ def lexicon_words(text: str) -> list[str]:
     return _WORD.findall(plain(text))
 
 
-class Words(Generic[Entry]):
-    """Words with what is known of each, and an n-gram model. Neither keeps the order of the text."""
-
-    def __init__(self, ngrams: NgramModel, words: dict[str, Entry]) -> None:
-        self.ngrams = ngrams
-        self.words = dict(sorted(words.items()))
-
-    @cached_property
-    def _by_skeleton(self) -> dict[str, list[str]]:
-        groups: dict[str, list[str]] = {}
-        for word, key in zip(self.words, skeleton("\n".join(self.words)).split("\n"), strict=False):
-            groups.setdefault(key, []).append(word)
-        return groups
+def longest_word(text: str) -> re.Match[str] | None:
+    """The longest of `lexicon_words(text)`, unless it is too long to be a word."""
+    match = max(_WORD.finditer(plain(text)), key=lambda found: len(found[0]), default=None)
+    return match if match and len(match[0]) <= LONGEST_WORD else None
 
 
-class Lexicon(Words[int]):
-    """A character n-gram model and a lexicon of some text in the target spelling."""
+class Lexicon:
+    """A character n-gram model and a lexicon of some text in the target spelling. Neither keeps its order."""
 
     def __init__(self, ngrams: NgramModel, words: dict[str, int]) -> None:
-        super().__init__(ngrams, words)
-        self.neighbours = lru_cache(maxsize=50_000)(self._neighbours)
+        self.ngrams, self.words = ngrams, words
 
     @classmethod
     def learn(cls, lines: Sequence[str]) -> "Lexicon":
-        return cls(NgramModel.train(lines), Counter(word for line in lines for word in lexicon_words(line)))
+        ngrams = NgramModel.train(lines).rounded()
+        return cls(ngrams, Counter(word for line in lines for word in lexicon_words(line)))
 
     def without(self, lines: Sequence[str]) -> "Lexicon":
         """Nearly the corpus that the text would have given without any of these lines that it had."""
@@ -68,33 +58,11 @@ class Lexicon(Words[int]):
         words = Counter(self.words) - Counter(word for line in quoted for word in lexicon_words(line))
         return Lexicon(self.ngrams.without(quoted), words)
 
-    def frequency(self, words: Sequence[str]) -> int:
-        """How often the rarest of the words occurs."""
-        return min(self.words.get(word, 0) for word in words)
+    def __contains__(self, word: str) -> bool:
+        return word in self.words
 
-    @cached_property
-    def _letters(self) -> list[str]:
-        return [letter for letter, _ in Counter("".join(self._by_skeleton)).most_common(40)]
-
-    def _neighbours(self, text: str) -> list[str]:
-        """The text with its longest word replaced by each word of the lexicon whose skeleton is within one edit."""
-        match = max(_WORD.finditer(plain(text)), key=lambda found: len(found[0]), default=None)
-        if not match or len(match[0]) > LONGEST_WORD:
-            return []
-        key = skeleton(match[0])
-        keys = {key}
-        for place in range(len(key) + 1 if len(key) > 2 else 0):
-            head, tails = key[:place], (key[place:], key[place + 1 :])
-            keys.update(
-                [head + letter + tail for tail in tails for letter in self._letters], [head + tails[1]]
-            )
-        start, end = match.span()
-        known = sorted(word for each in keys & self._by_skeleton.keys() for word in self._by_skeleton[each])
-        return [
-            text[:start] + carry_case(text[start:end], word) + text[end:]
-            for word in known
-            if word != match[0]
-        ]
+    def frequencies(self, words: list[str]) -> list[int]:
+        return [self.words.get(word, 0) for word in words]
 
 
 class LanguageLexicon(Lexicon):
@@ -110,18 +78,53 @@ class LanguageLexicon(Lexicon):
     def without(self, lines: Sequence[str]) -> "Lexicon":
         return self
 
-    def frequency(self, words: Sequence[str]) -> int:
-        return super().frequency([word.casefold() for word in words])
+    def __contains__(self, word: str) -> bool:
+        return word.casefold() in self.words
+
+    def frequencies(self, words: list[str]) -> list[int]:
+        return [self.words.get(word.casefold(), 0) for word in words]
 
 
-class SeenWords(Words[dict[str, int]]):
+class Lexicons(dict[str, Lexicon]):
+    """By their names in LEXICONS."""
+
+    def __init__(self, lexicons: Mapping[str, Lexicon]) -> None:
+        super().__init__(lexicons)
+        self.lack = lru_cache(maxsize=200_000)(self._lack)
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return Neighbours(list(chain.from_iterable(each.words for each in self.values())))
+
+    def _lack(self, text: str) -> bool:
+        """Whether the text has a word that none of them has."""
+        for word in lexicon_words(text):
+            for lexicon in self.values():
+                if word in lexicon:
+                    break
+            else:
+                return True
+        return False
+
+    def counts(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        """For each lexicon, how often each text's rarest word occurs; -1 if it has no word."""
+        split = list(map(_WORD.findall, plain("\n".join(texts)).split("\n")))
+        words, sizes = list(chain.from_iterable(split)), np.array(list(map(len, split)))
+        starts = (sizes.cumsum() - sizes)[sizes > 0]
+        counts = {name: np.full(len(texts), -1) for name in self}
+        for name, own in counts.items():
+            own[sizes > 0] = np.minimum.reduceat(np.array(self[name].frequencies(words), int), starts)
+        return counts
+
+
+class SeenWords:
     """Each training word's spellings with their counts, and an n-gram model of the edits in them.
 
     Spellings are pieces: they end in a space unless they join the next word.
     """
 
     def __init__(self, ngrams: NgramModel, words: dict[str, dict[str, int]]) -> None:
-        super().__init__(ngrams, words)
+        self.ngrams, self.words = ngrams, dict(sorted(words.items()))
         self.same_skeleton = lru_cache(maxsize=50_000)(self._same_skeleton)
 
     @classmethod
@@ -134,7 +137,14 @@ class SeenWords(Words[dict[str, int]]):
                 words[word][piece] += count
         known = {**inherited, **{word: dict(sorted(own.items())) for word, own in words.items()}}
         edits = [_edits(word, piece) for word, spellings in sorted(known.items()) for piece in spellings]
-        return cls(NgramModel.train(edits), known)
+        return cls(NgramModel.train(edits).rounded(), known)
+
+    @cached_property
+    def _by_skeleton(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for word, key in zip(self.words, skeleton("\n".join(self.words)).split("\n"), strict=False):
+            groups.setdefault(key, []).append(word)
+        return groups
 
     def _same_skeleton(self, word: str) -> list[str]:
         """The spellings of the training words that have this word's skeleton."""

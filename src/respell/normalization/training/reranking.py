@@ -11,6 +11,7 @@ from respell.normalization.data.named import Splits
 from respell.normalization.models.base import Model, Request
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.reranking.lexicon import Lexicon, SeenWords, lexicon_words
+from respell.normalization.reranking.options import WIDEST
 from respell.normalization.reranking.priors import FOLDS, Judged, fit_language_weights, fit_weights
 from respell.normalization.reranking.reranker import Reranker, checksums
 from respell.normalization.training.examples import masked_pairs, tidy_pairs
@@ -82,8 +83,8 @@ def _weights(
     """Fitted to all validation pairs, and then to all but each fold."""
     pieces = [(line % FOLDS, piece) for line, pair in enumerate(valid) for piece in _masked(model, [pair])]
     masked = [piece for _, piece in pieces]
-    decoded = model.decode([pair.source for pair in masked], Request(wide=True))
-    judged = reranker.judge(_folded(model, masked), decoded)
+    decoded = model.decode([pair.source for pair in masked], Request(wide=lambda _: WIDEST))
+    judged = reranker.judge(_folded(model, masked), decoded, model.profile.guards)
     folds = np.array([fold for fold, _ in pieces], int)[judged.segments]
     return [fit(judged), *(fit(judged.only(folds != fold)) for fold in range(FOLDS))]
 
