@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from respell.commands.hydra_support.launch import launch
-from respell.commands.hydra_support.launchers import cores
 from respell.commands.main import main
+from respell.runs.machine import cores
 
 
 @pytest.fixture

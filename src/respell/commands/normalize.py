@@ -1,27 +1,24 @@
 """`respell normalize`: normalize text, documents and tables."""
 
 import argparse
-import gc
-import io
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any
+from tempfile import TemporaryDirectory
+from typing import Any
 
-import respell
+from respell.commands.analyzers import Recipe
+from respell.commands.destinations import STREAM, Plan, gathered, plan_jobs
 from respell.errors import require
+from respell.runs.machine import threads
 from respell.text.documents.formats import READERS
 from respell.text.documents.parts import SKIPPED, Options, skipping
-from respell.text.documents.planning import check_in_place, check_targets, gather
 from respell.text.documents.rewrite import Job, normalize_documents
-from respell.text.files import atomic, decoding
+from respell.text.files import decoding
+from respell.text.passed_over import PassedOver
 from respell.text.rule_lists import read_keep_list, read_replacements
-from respell.text.rules import Rules
-from respell.text.rules_alone import RulesAlone
 
-STREAM = Path("-")
 NO_MODEL = Path("none")
 TABLES = (".xlsx", ".csv", ".tsv", ".txt")
 
@@ -50,6 +47,13 @@ def parser() -> argparse.ArgumentParser:
         help="a model or run folder, a name from `respell models`, or hf:OWNER/NAME (default: ligurian)",
     )
     add("--device", default="cpu", help="where the model runs, such as cuda (default: cpu)")
+    add(
+        "-j",
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="spread the files over N processes; after a kill, the same command goes on",
+    )
     add("--trust-code", action="store_true", help="import the module that a model from outside the zoo names")
     add("-q", "--quiet", action="store_true", help="show no progress and no notes")
 
@@ -103,17 +107,18 @@ def parser() -> argparse.ArgumentParser:
     return main
 
 
-def _rules(arguments: argparse.Namespace, with_model: bool) -> Rules:
-    encoding = arguments.rules_encoding
+def _recipe(arguments: argparse.Namespace) -> Recipe:
+    with_model, encoding = arguments.model != NO_MODEL or NO_MODEL.is_dir(), arguments.rules_encoding
     tables = (read_replacements(path, encoding, with_model) for path in arguments.replace)
-    return Rules(
-        keep=[word for path in arguments.keep for word in read_keep_list(path, encoding)],
-        replace={source: target for table in tables for source, target in table.items()},
-        patterns=arguments.protect,
-        addresses=not arguments.no_addresses,
-        threshold=arguments.min_confidence,
-        keep_foreign=not arguments.all_languages,
-    )
+    rules = {
+        "keep": [word for path in arguments.keep for word in read_keep_list(path, encoding)],
+        "replace": {source: target for table in tables for source, target in table.items()},
+        "patterns": arguments.protect,
+        "addresses": not arguments.no_addresses,
+        "threshold": arguments.min_confidence,
+        "keep_foreign": not arguments.all_languages,
+    }
+    return Recipe(with_model, arguments.model, rules, arguments.device, arguments.trust_code)
 
 
 def _options(arguments: argparse.Namespace) -> Options:
@@ -131,57 +136,6 @@ def _options(arguments: argparse.Namespace) -> Options:
         languages=frozenset(arguments.language),
         to=arguments.to,
     )
-
-
-def _jobs(arguments: argparse.Namespace, options: Options, stdout: Path | IO[bytes]) -> list[Job]:
-    output = None if arguments.output in (None, "-") else _path(arguments.output)
-    inputs = [path for path in arguments.files if path != STREAM]
-    require(not inputs or inputs == arguments.files, "- stands for standard input, and must stand alone")
-    require(not arguments.in_place or (inputs and not output), "--in-place takes files, and no --output")
-    names, notes = gather(inputs, output, options)
-    for note in () if arguments.quiet else notes:
-        _note(note)
-    folders = any(path.is_dir() for path in inputs)
-    several = (folders or len(names) > 1) and not (options.to and output and output.suffix.lower() == ".txt")
-    if arguments.in_place:
-        jobs = [Job(path, path) for path in check_in_place(names)]
-    elif output and names and (several or output.is_dir() or arguments.output[-1] == "/"):
-        require(not output.is_file(), f"{output}: is a file, and several results need a folder")
-        jobs = [Job(path, output / name) for path, name in names.items()]
-    else:
-        require(
-            not folders or options.to or isinstance(stdout, Path),
-            "a folder needs --output FOLDER or --in-place",
-        )
-        sources: Sequence[Path | IO[bytes]] = list(names) or [sys.stdin.buffer]
-        jobs = [Job(source, output or stdout) for source in sources]
-    targets = [job.target for job in jobs if job.target is not stdout and not arguments.in_place]
-    targets = targets[:1] if output in targets else targets
-    targets += [path for path in (arguments.alignment, arguments.summary) if path != STREAM]
-    read = [*names, *arguments.keep, *arguments.replace]
-    check_targets([target for target in targets if isinstance(target, Path)], read, arguments.force)
-    with suppress(io.UnsupportedOperation):
-        shell_target = os.fstat(sys.stdout.fileno())
-        for path in names:
-            same = path.is_file() and os.path.samestat(path.stat(), shell_target)
-            require(not same, f"{path}: is both an input and the standard output")
-    return jobs
-
-
-@contextmanager
-def _gathered(jobs: Sequence[Job]) -> Iterator[Sequence[Job]]:
-    """Jobs that share a file, like the pages of a reading text, write it in turn."""
-    target = jobs[0].target
-    if (
-        len(jobs) == 1
-        or not isinstance(target, Path)
-        or target != jobs[1].target
-        or target == Path(os.devnull)
-    ):
-        yield jobs
-        return
-    with atomic(target) as temporary, temporary.open("wb") as stream:
-        yield [Job(job.source, stream) for job in jobs]
 
 
 def _note(message: str) -> None:
@@ -202,28 +156,35 @@ def _progress(jobs: Sequence[Job], quiet: bool) -> Iterator[Callable[[int], obje
         yield bar.update
 
 
+def _normalize(arguments: argparse.Namespace, plan: Plan, recipe: Recipe, options: Options) -> PassedOver:
+    alignment = sys.stdout.buffer if arguments.alignment == STREAM else arguments.alignment
+    if not plan.workers:
+        analyzer = recipe.analyzer
+        with _progress(plan.jobs, arguments.quiet) as advance, gathered(plan.jobs) as jobs:
+            return normalize_documents(analyzer, jobs, options, alignment, advance, arguments.summary)
+    from respell.text.documents.parallel.run import ParallelRun
+
+    with (
+        nullcontext(plan.home) if plan.home else TemporaryDirectory() as home,
+        _progress(plan.jobs, arguments.quiet) as advance,
+    ):
+        run = ParallelRun(
+            plan.jobs, options, Path(home), alignment, arguments.summary, arguments.force, advance
+        )
+        return run.go(recipe, plan.workers, threads())
+
+
 def main(argv: Sequence[str]) -> None:
     arguments = parser().parse_intermixed_args(argv)
-    with_model = arguments.model != NO_MODEL or NO_MODEL.is_dir()
-    options, rules = _options(arguments), _rules(arguments, with_model)
-    summary = arguments.summary
+    options, recipe, summary = _options(arguments), _recipe(arguments), arguments.summary
     require(
         not summary or summary.suffix.lower() in TABLES,
         f"{summary}: --summary must end in {', '.join(TABLES)}",
     )
-    printed = arguments.alignment == STREAM
-    jobs = _jobs(arguments, options, Path(os.devnull) if printed else sys.stdout.buffer)
+    require(arguments.jobs is None or arguments.jobs > 0, f"--jobs must be at least 1, not {arguments.jobs}")
+    plan = plan_jobs(arguments, options, _note)
     if arguments.model is None and sys.stderr.isatty() and not arguments.quiet:
         _note("using the bundled Ligurian model; --model DIR names another")
-    normalizer = (
-        respell.load(arguments.model, rules, arguments.device, arguments.trust_code)
-        if with_model
-        else RulesAlone(rules)
-    )
-    gc.freeze()  # or the many candidates set off searches of all torch's objects
-    with _progress(jobs, arguments.quiet) as advance, _gathered(jobs) as work:
-        passed_over = normalize_documents(
-            normalizer, work, options, sys.stdout.buffer if printed else arguments.alignment, advance, summary
-        )
+    passed_over = _normalize(arguments, plan, recipe, options)
     if passed_over.words and not arguments.quiet:
         _note(passed_over.advice())

@@ -1,7 +1,9 @@
 """A table of what a run changed, which an editor can correct and give back as rules."""
 
+import json
+import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Self
@@ -60,6 +62,21 @@ class Summary:
                 example = (word.confidence, _example(analysis.source, *word.source_span), file, line)
                 change = _Change(1, round(word.confidence * _GRAINS), example)
                 self.changes.setdefault(pair, _Change()).add(change)
+
+    def save(self, path: Path) -> None:
+        """For `add_saved`: the changes on one line, and then the text."""
+        self.text.seek(0)
+        with path.open("w", encoding="utf-8") as file:
+            print(json.dumps([(pair, astuple(change)) for pair, change in self.changes.items()]), file=file)
+            shutil.copyfileobj(self.text, file)
+
+    def add_saved(self, path: Path) -> None:
+        with path.open(encoding="utf-8") as file:
+            for pair, (count, confidence, example) in json.loads(file.readline()):
+                self.changes.setdefault(tuple(pair), _Change()).add(
+                    _Change(count, confidence, tuple(example))
+                )
+            shutil.copyfileobj(file, self.text)
 
     def write(self, path: Path) -> None:
         write_table(path, HEADER, sorted(self._rows(), key=lambda row: (-row[2], row[:2])))

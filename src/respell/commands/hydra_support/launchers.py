@@ -8,6 +8,7 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import DictConfig, open_dict, read_write
 
 from respell.errors import require
+from respell.runs.machine import cores, keep_ray_local
 
 EXTRAS = {"joblib": "joblib", "submitit_local": "submitit", "submitit_slurm": "submitit", "ray": "ray"}
 """The launchers that have a config in conf/hydra/launcher/, and the extra that installs each."""
@@ -31,10 +32,6 @@ def _require_plugin(extra: str, kind: str) -> None:
         installed,
         f"the {extra} {kind} is not installed; in respell's checkout, run: pip install '.[{extra}]'",
     )
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def prepare_launcher(config: DictConfig) -> None:
@@ -63,20 +60,4 @@ def _prepare_ray(init: DictConfig) -> bool:
         with read_write(init), open_dict(init):
             init.setdefault("object_store_memory", None)  # the plugin's default is refused by a cluster
         return True
-    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this means loopback only
-    return bool(init.get("include_dashboard")) or _leave_out_api_server()
-
-
-def _leave_out_api_server() -> bool:
-    """Even with statistics and the dashboard off, this server asks cloud metadata addresses where it is running.
-
-    Jobs do not need it, and Ray has no public switch for it.
-    """
-    try:
-        from ray._private.node import Node
-    except ImportError:
-        return False
-    if not hasattr(Node, "start_api_server"):
-        return False
-    Node.start_api_server = lambda *_, **__: None  # type: ignore[method-assign]
-    return True
+    return keep_ray_local(bool(init.get("include_dashboard")))

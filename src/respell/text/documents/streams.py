@@ -5,7 +5,7 @@ import io
 import os
 import select
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any, Self
@@ -106,6 +106,10 @@ class Output:
             ) from error
         self._stream.flush()
         self.ends_line = text[-1] in "\r\n"
+
+    def copy(self, content: Iterable[bytes]) -> None:
+        self._stream = self._stream or self._open()
+        self._stream.writelines(content)
 
     def close(self) -> None:
         self.write("")
