@@ -42,10 +42,25 @@ def _tags_named(name: str) -> Iterator[str]:
             yield entry["Subtag"]
 
 
+def common_words() -> Iterator[tuple[str, Frequencies]]:
+    """For each language, the words that occur at least once in a million. Kept, they would take 250 MB."""
+    for code, bands in _common_bands().items():
+        words: Frequencies = {}
+        for share, band in bands:
+            words.update(dict.fromkeys(band.split("\n"), share))
+        yield code, words
+
+
 @cache
-def common_words() -> dict[str, Frequencies]:
-    """For each language, the words that occur at least once in a million."""
+def _common_bands() -> dict[str, list[tuple[float, str]]]:
+    """For each language, each share with its words, one a line."""
     import wordfreq
 
-    codes = sorted(wordfreq.available_languages("small"))
-    return {code: wordfreq.get_frequency_dict(code, "small") for code in codes}
+    return {
+        code: [
+            (wordfreq.cB_to_freq(-centibels), "\n".join(words))
+            for centibels, words in enumerate(wordfreq.read_cBpack(file))
+            if words
+        ]
+        for code, file in sorted(wordfreq.available_languages("small").items())
+    }

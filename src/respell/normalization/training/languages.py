@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -77,10 +77,11 @@ def learn_language(
     code = _identify(targets)
     code = None if code in lists else code
     counts = sources + targets + mono
-    running = counts.total() >= max(FEWEST_WORDS, 3 * len(counts))
+    total = counts.total()
+    running = total >= max(FEWEST_WORDS, 3 * len(counts))
     if not (lists and (code or modern or running)):
         return None
-    own = Counter({word: count / counts.total() for word, count in counts.most_common(MOST_OWN_WORDS)})
+    own = Counter({word: count / total for word, count in counts.most_common(MOST_OWN_WORDS)})
     own.update(dict(islice(modern.items(), 4 * RIVAL_WORDS)))
     language = Language(_fit(own, _rivals(lists.values(), targets)), 0.0, code, _neutral_lead(sources, code))
     # As high as the nearest rival allows, but clear of the language's own held-out words.
@@ -90,19 +91,23 @@ def learn_language(
     if held_out:
         boundary = max(boundary, language.log_odds(held_out).mean() + OWN_MARGIN)
     # Little text shows little of how far its language's spelling can go.
-    boundary += MARGIN_FOR_LITTLE * max(math.log10(FEWEST_WORDS / counts.total()), 0)
+    boundary += MARGIN_FOR_LITTLE * max(math.log10(FEWEST_WORDS / total), 0)
     return language._replace(boundary=round(float(boundary), 3))
 
 
 def _counts(lines: Iterable[str]) -> Counter[str]:
-    return Counter(word for line in lines for word in words_of(line))
+    counts: Counter[str] = Counter()
+    for token, count in Counter(chain.from_iterable(map(str.split, lines))).items():
+        for word in words_of(token):
+            counts[word] += count
+    return counts
 
 
 def _word_lists(initials: set[str]) -> dict[str, Frequencies]:
     """The modern languages in the same script."""
     return {
         code: words
-        for code, words in common_words().items()
+        for code, words in common_words()
         if sum(word[0] in initials for word in islice(words, 100)) > 30
     }
 

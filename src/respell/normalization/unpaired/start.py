@@ -111,7 +111,7 @@ def _require_enough(corpus: Corpus, data: DataSettings) -> None:
 def _require_same_language(corpus: Corpus, lexicon: Lexicon, data: DataSettings) -> None:
     ours = _shares(zip(corpus.words, (corpus.counts / max(corpus.counts.sum(), 1)).tolist(), strict=True))
     own = (ours & _shares(zip(lexicon.words, lexicon.frequencies.tolist(), strict=True))).total()
-    shared = {code: (ours & _shares(words.items())).total() for code, words in common_words().items()}
+    shared = {code: (ours & _shares(words.items())).total() for code, words in common_words()}
     rival = max(shared, key=shared.__getitem__)
     # Without frequencies, a list shares little running text even with its own language.
     leads = shared[rival] > RIVAL_LEAD * own and lexicon.frequencies[0] > 0.01
