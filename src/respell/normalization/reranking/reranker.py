@@ -1,7 +1,8 @@
 """Choose among a model's candidates of each word with knowledge of the target spelling."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -21,6 +22,7 @@ from respell.text.ngrams import NgramModel
 from respell.text.pairs import Pair
 
 ANY_GUARDS = Guards()
+MODERN_TEXT = 50_000  # words
 
 
 class Reranker:
@@ -50,6 +52,15 @@ class Reranker:
     @property
     def holds_words(self) -> bool:
         return bool(self.seen.words)
+
+    @cached_property
+    def spellings(self) -> Mapping[str, Mapping[str, int]]:
+        """How often it has seen each word as each piece. Without such a table, modern text stands in for the data."""
+        if self.holds_words:
+            return self.seen.words
+        counts = self.lexicons["mono"].words
+        scale = MODERN_TEXT / sum(counts.values())
+        return {word: {word + " ": uses} for word, count in counts.items() if (uses := int(scale * count))}
 
     def has_learned(self, pairs: Sequence[Pair]) -> bool:
         """Whether it learned most of these lines."""

@@ -167,7 +167,7 @@ def _is_trusted(words: tuple[str, ...], occurrences: list[Occurrence], parent: N
 
 def seen_by(parent: Normalizer, word: str) -> Mapping[str, int] | None:
     """How often it has seen a word as each piece; None if it keeps no count."""
-    return parent.reranker.seen.words.get(word, {}) if parent.reranker else parent.model.seen(word)
+    return parent.reranker.spellings.get(word, {}) if parent.reranker else parent.model.seen(word)
 
 
 def _suffixes(occurrences: list[Occurrence], parent: Normalizer) -> dict[str, str]:

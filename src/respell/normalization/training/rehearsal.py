@@ -56,7 +56,7 @@ def rehearsed(training: Training, splits: Splits, parent: Normalizer) -> tuple[T
 
 def restrain(tuned: Normalizer, parent: Normalizer, pairs: list[Pair], seed: int) -> None:
     """Move the weights back towards the parent's until few of the words that neither model knows change."""
-    known = parent.reranker.seen.words if parent.reranker else " ".join(p.source for p in pairs).split()
+    known = (parent.reranker and parent.reranker.seen.words) or " ".join(p.source for p in pairs).split()
     words = [word for word in known if word.isalpha()]
     if not words:
         return
@@ -91,7 +91,7 @@ def _by_word(pairs: list[Pair]) -> list[Pair]:
 
 def _made_up(parent: Normalizer, taken: set[str], seed: int) -> list[str]:
     """Lines of the words that the parent was trained on, but for those on which the corrections have a say."""
-    seen = parent.reranker.seen.words if parent.reranker else {}
+    seen = parent.reranker.spellings if parent.reranker else {}
     words = [word for word in seen if bare(word) not in taken and PLACEHOLDER not in word]
     if not words:
         return []
