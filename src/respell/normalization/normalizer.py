@@ -130,7 +130,9 @@ class Normalizer:
             if self.reranker:
                 folded = list(map(self.model.profile.fold, distinct))
                 decoded = self.reranker.rerank(folded, decoded, self.model.profile.guards)
-            found = dict(zip(distinct, decoded, strict=True))
+            found = dict(
+                zip(distinct, map(self.model.profile.guards.kept_apart, distinct, decoded), strict=True)
+            )
             for line, own, spans in zip(chunk, runs, foreign, strict=True):
                 candidates = iter([found[segment] for run in own for segment, _ in run.segments])
                 corrections = self.corrections.matches(line, spans) if self.corrections else []

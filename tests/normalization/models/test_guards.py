@@ -87,3 +87,16 @@ def test_a_long_line_without_spaces_may_change_as_densely_as_the_data():
     old, new = "體國語ですゐる學校", "体国語ですいる学校"
     assert Profile.measure([Pair(old, new)]).admit(old * 20, new * 20, False) == new * 20
     assert Profile.measure([Pair(old, new)]).admit(old * 20, new * 9, False) is None
+
+
+@pytest.mark.parametrize(("joined", "piece"), [(3, "tard "), (30, "tard")])
+def test_a_space_before_punctuation_goes_only_if_it_mostly_does_in_the_data(joined, piece):
+    pairs = [Pair("tard ; et", "tard ; et")] * 10 + [Pair("tard ; et", "tard; et")] * joined
+    words = [[("trop ", 0.0)], [("tard", 0.0)], [(";", 0.0)]]
+    assert Profile.measure(pairs).guards.kept_apart("trop tard ;", words)[1] == [(piece, 0.0)]
+
+
+@pytest.mark.parametrize(("words", "result"), [(1_000, "das"), (50_000, "<das>")])
+def test_a_sign_that_large_data_drops_a_few_times_stays(words, result):
+    pairs = [Pair("<das>", "das")] * 3 + [Pair("und das ist so", "und das ist so")] * (words // 4)
+    assert (admitted(pairs, "<das>", "das") or "<das>") == result

@@ -17,6 +17,9 @@ PLACEHOLDER = "\ufffd"
 """Stands, for the model, in place of a character that it does not know. Models are trained to copy it."""
 LONG_WORD = 24
 _LETTERS = re.compile(r"(?:[^\W\d_]| )+")
+_SPACED_MARK = re.compile(r"(?<= )[^\w ]+(?![^ ])")
+RARE = 1e-4
+"""A change to a sign is a slip of the data if fewer than this share of the words show it."""
 WordPairs = Mapping[tuple[str, str], int]
 """Source words with their targets, counted."""
 
@@ -39,11 +42,14 @@ class Guards:
     """The words of the data that only look like Roman numerals, such as `di` or `I`."""
     small_numerals: bool = False
     """Whether the data respells Roman numerals in small letters, as in `iij` to `iii`."""
+    detached: list[str] = field(default_factory=list)
+    """The punctuation that keeps a space before it, because the data mostly leaves one there."""
 
     def widened(self, words: WordPairs, loose: set[str]) -> "Guards":
         """These guards, with all that more data allows. `loose` holds the characters that it changes at times."""
         removed, added = _changed_marks(words)
         homographs, small_numerals = _numerals(words)
+        apart, joined = _spaced_marks(words)
         loose = {character for character in loose if not MARK.match(character)}
         return Guards(
             max_distance=max(self.max_distance, _max_distance(words)),
@@ -54,6 +60,7 @@ class Guards:
             abbreviations=sorted({*self.abbreviations, *_abbreviations(words)}),
             homographs=sorted({*self.homographs, *homographs}),
             small_numerals=self.small_numerals or small_numerals,
+            detached=sorted({*self.detached, *apart} - joined),
         )
 
     @cached_property
@@ -88,6 +95,15 @@ class Guards:
     def may_join(self, word: str, candidate: str) -> bool:
         """Whether a candidate may run into the next word. None does over the end of a sentence."""
         return self.may_change(word) and not ENDS_SENTENCE.match(candidate[-1:])
+
+    def kept_apart(self, segment: str, words: list[list[tuple[str, float]]]) -> list[list[tuple[str, float]]]:
+        """Each word's candidates, of which none runs into detached punctuation."""
+        for match in _SPACED_MARK.finditer(segment):
+            if match[0] in self.detached:
+                place = segment.count(" ", 0, match.start()) - 1
+                spaced = [(text.rstrip(" ") + " ", score) for text, score in words[place]]
+                words = [*words[:place], spaced, *words[place + 1 :]]
+        return words
 
     def admit(self, source: str, candidate: str) -> str | None:
         """The candidate, with the word's punctuation back around it; None if it would lose or invent text."""
@@ -183,7 +199,23 @@ def _changed_symbols(words: WordPairs) -> list[str]:
             if not _has_letters(word):
                 seen[word.strip()] += count
                 changed[word.strip()] += count * (piece != word)
-    return [word for word, count in changed.items() if count >= max(0.2 * seen[word], 2)]
+    return [
+        word
+        for word, count in changed.items()
+        if count >= max(0.2 * seen[word], 2, RARE * sum(words.values()))
+    ]
+
+
+def _spaced_marks(words: WordPairs) -> tuple[set[str], set[str]]:
+    """The punctuation after a space that mostly keeps that space, and that which mostly loses it."""
+    votes: Counter[str] = Counter()
+    for (source, target), count in words.items():
+        if _SPACED_MARK.search(" " + source):
+            before = [" ", *word_pieces(source, target)]
+            for word, piece in zip(source.split(" "), before, strict=False):
+                if _SPACED_MARK.fullmatch(" " + word, 1):
+                    votes[word] += count if piece.endswith(" ") else -count
+    return {word for word in votes if votes[word] > 0}, {word for word in votes if votes[word] <= 0}
 
 
 def _abbreviations(words: WordPairs) -> list[str]:

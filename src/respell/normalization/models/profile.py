@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from unicodedata import category
 
 import regex
 
-from respell.normalization.models.guards import PLACEHOLDER, Guards
+from respell.normalization.models.guards import PLACEHOLDER, RARE, Guards
 from respell.text.align import align_characters, align_words
 from respell.text.case import carry_case
 from respell.text.folding import PRINT_FORMS, lower
@@ -62,6 +63,7 @@ class Profile:
         # Numbers and rare characters that the data leaves alone are safest as placeholders.
         known = {c for c, n in seen.items() if (n >= 3 and not c.isdigit()) or changed[c] >= 0.2 * n}
         loose = {c for c, n in seen.items() if not c.isalpha() and changed[c] >= 0.01 * n}
+        loose -= {c for c in loose if category(c) in ("Sm", "Sc") and changed[c] < RARE * words.total()}
         cased = (
             sum(source != lower(source) for source, _ in words) >= FEWEST_CAPITALIZED,
             sum(bool(_ALL_CAPS.search(source)) for source, _ in words) >= FEWEST_ALL_CAPS,
