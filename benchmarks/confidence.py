@@ -1,4 +1,5 @@
-"""How many of a model's wrong words are among the words that it is least sure of, on the Ligurian data.
+"""How many of a model's wrong words are among the words that it is least sure of, and whether its confidence
+is the share that it gets right, on the Ligurian data.
 
 python benchmarks/confidence.py [MODEL] [--part valid]
 """
@@ -12,6 +13,19 @@ from respell.commands.hydra_support.launch import from_conf
 from respell.normalization.data.splits import DataSettings, is_usable, read_parts
 from respell.text.align import word_pieces
 from respell.text.folding import tidy
+
+BANDS = (0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
+
+
+def print_calibration(confidences: np.ndarray, right: np.ndarray) -> None:
+    bands, error = np.digitize(confidences, BANDS), 0.0
+    print("\n| Confidence | Words | Mean confidence | Right |\n|---|--:|--:|--:|")
+    for band in np.unique(bands):
+        own, (low, high) = bands == band, (0, *BANDS, 1)[band : band + 2]
+        stated, actual = confidences[own].mean(), right[own].mean()
+        error += own.mean() * abs(stated - actual)
+        print(f"| {low:.0%} to {high:.0%} | {own.sum():,} | {stated:.1%} | {actual:.1%} |")
+    print(f"\nexpected calibration error: {error:.2%}")
 
 
 def main() -> None:
@@ -36,6 +50,7 @@ def main() -> None:
         print(
             f"the least certain {percent}% hold {wrong[: len(wrong) * percent // 100].sum() / wrong.sum():.1%} of them"
         )
+    print_calibration(np.sort([confidence for confidence, _ in words]), ~wrong)
 
 
 if __name__ == "__main__":

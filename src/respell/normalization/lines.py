@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ ALTERNATIVES = 4
 LONG_SHOT = 4.0  # in log-probability behind a refused candidate
 _RUN = re.compile(r"\S+(?: \S+)*")
 _WORD = re.compile(r"\S+")
+Confidences = Mapping[str, list[float]]
+"""For a segment, the log-probability that each word's best candidate is right, if not its own score."""
 
 
 class Run(NamedTuple):
@@ -76,7 +78,9 @@ class Lines:
             return list(pieces.items())
         return [(word, -math.inf)]
 
-    def analysis(self, line: str, runs: list[Run], decoded: Iterator[SegmentCandidates]) -> Analysis:
+    def analysis(
+        self, line: str, runs: list[Run], decoded: Iterator[SegmentCandidates], confidences: Confidences
+    ) -> Analysis:
         parts, words = [], []
         position = length = 0
         for run in runs:
@@ -90,7 +94,7 @@ class Lines:
                 length += end - start
                 continue
             originals, used = iter(line[start:end].split(" ")), 0
-            for count, candidates in self._groups(run, decoded):
+            for count, candidates in self._groups(run, decoded, confidences):
                 size = sum(len(next(originals)) + 1 for _ in range(count)) - 1
                 hidden = run.hidden[used : used + candidates[0][0].count(PLACEHOLDER)]
                 used += len(hidden)
@@ -105,18 +109,20 @@ class Lines:
         return Analysis(line, "".join(parts) + line[position:], tuple(words))
 
     def _groups(
-        self, run: Run, decoded: Iterator[SegmentCandidates]
+        self, run: Run, decoded: Iterator[SegmentCandidates], confidences: Confidences
     ) -> Iterator[tuple[int, list[Candidate]]]:
         """For each group of source words that the output joins: how many they are, and the group's candidates."""
         group: list[list[Candidate]] = []
         count = 0
         for segment, gap in run.segments:
             all_caps = _is_all_caps(segment)
-            for word, candidates in zip(spaced_words(segment), next(decoded), strict=True):
+            own, sure = next(decoded), confidences.get(segment)
+            for place, (word, candidates) in enumerate(zip(spaced_words(segment), own, strict=True)):
                 after = "" if word.endswith(" ") else gap
-                group.append(
-                    [(text + after, score) for text, score in self._admitted(word, candidates, all_caps)]
-                )
+                admitted = self._admitted(word, candidates, all_caps)
+                if sure and admitted[0][1] == candidates[0][1]:
+                    admitted = _rescaled(admitted, sure[place])
+                group.append([(text + after, score) for text, score in admitted])
                 count += (word + after).endswith(" ")
                 if group[-1][0][0].endswith(" "):
                     # A candidate that would join the next word is no candidate of this span alone.
@@ -128,6 +134,16 @@ class Lines:
 
 def _is_all_caps(segment: str) -> bool:
     return segment.isupper() and " " in segment
+
+
+def _rescaled(candidates: list[Candidate], confidence: float) -> list[Candidate]:
+    """The best candidate gets this score. The others lose what it takes to stay behind it, and within the rest."""
+    (best, _), *others = candidates
+    if not others:
+        return [(best, confidence)]
+    rest = -math.expm1(confidence) / sum(math.exp(score - others[0][1]) for _, score in others)
+    loss = min(min(confidence, math.log(max(rest, 1e-12))) - others[0][1], 0)
+    return [(best, confidence), *((text, score + loss) for text, score in others)]
 
 
 def _combine(group: list[list[Candidate]]) -> list[Candidate]:

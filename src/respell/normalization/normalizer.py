@@ -9,7 +9,7 @@ import torch
 from respell.errors import RespellError, require
 from respell.normalization.answers.forms import with_answers
 from respell.normalization.corrections import Corrections, Match, overrule
-from respell.normalization.lines import Lines, Run
+from respell.normalization.lines import Confidences, Lines, Run
 from respell.normalization.models.base import BaseModel, Request, SegmentCandidates
 from respell.normalization.reranking.reranker import Reranker
 from respell.text.analysis import Analysis, Spans
@@ -24,6 +24,7 @@ class _Decoded(NamedTuple):
     runs: list[Run]
     candidates: Iterator[SegmentCandidates]
     """Of the runs' segments."""
+    confidences: Confidences
     corrections: list[Match]
 
 
@@ -76,7 +77,9 @@ class Normalizer:
             self._analysis(each).target
             if each.corrections or self.rules.affects(each.line)
             else self._lines.target(each.line, each.runs, each.candidates)
-            for each in self._decode(lines, tag, temperature, seed, foreign)
+            for each in self._decode(
+                lines, tag, temperature, seed, foreign, with_confidence=self.rules.threshold > 0
+            )
         ]
 
     def analyze(self, lines: Sequence[str], foreign: Sequence[Spans] = ()) -> list[Analysis]:
@@ -98,8 +101,25 @@ class Normalizer:
         return not self.rules.keep_foreign or is_among(code, sample, is_main, self.languages)
 
     def _analysis(self, decoded: _Decoded) -> Analysis:
-        line, runs, candidates, corrections = decoded
-        return self.rules.apply(overrule(self._lines.analysis(line, runs, candidates), corrections))
+        line, runs, candidates, confidences, corrections = decoded
+        analysis = self._lines.analysis(line, runs, candidates, confidences)
+        return self.rules.apply(overrule(analysis, corrections))
+
+    def _candidates(
+        self, segments: list[str], request: Request, with_confidence: bool
+    ) -> tuple[dict[str, SegmentCandidates], Confidences]:
+        profile, reranker = self.model.profile, self.reranker
+        decoded = self.model.decode(list(map(profile.readable, segments)), request)
+        confidences: Confidences = {}
+        if reranker:
+            folded, proposed = list(map(profile.fold, segments)), decoded
+            decoded = reranker.rerank(folded, proposed, profile.guards)
+            if with_confidence:
+                sure = reranker.confidences(folded, proposed, decoded, profile.guards)
+                confidences = dict(zip(segments, sure, strict=True))
+        return dict(
+            zip(segments, map(profile.guards.kept_apart, segments, decoded), strict=True)
+        ), confidences
 
     def _decode(
         self,
@@ -108,6 +128,7 @@ class Normalizer:
         temperature: float = 0.0,
         seed: int = 0,
         declared: Sequence[Spans] = (),
+        with_confidence: bool = True,
     ) -> Iterator[_Decoded]:
         """Yield each line with what the model and its corrections say, working in bounded chunks."""
         require(not isinstance(lines, str), "expected a list of strings, not one string")
@@ -126,19 +147,13 @@ class Normalizer:
             runs = list(map(self._lines.runs, chunk, foreign))
             self.foreign_words += sum(not run.segments for line in runs for run in line)
             distinct = list({text: None for line in runs for run in line for text, _ in run.segments})
-            decoded = self.model.decode(list(map(self.model.profile.readable, distinct)), request)
-            if self.reranker:
-                folded = list(map(self.model.profile.fold, distinct))
-                decoded = self.reranker.rerank(folded, decoded, self.model.profile.guards)
-            found = dict(
-                zip(distinct, map(self.model.profile.guards.kept_apart, distinct, decoded), strict=True)
-            )
+            found, confidences = self._candidates(distinct, request, with_confidence)
             for line, own, spans in zip(chunk, runs, foreign, strict=True):
                 candidates = iter([found[segment] for run in own for segment, _ in run.segments])
                 corrections = self.corrections.matches(line, spans) if self.corrections else []
                 if answers := self.model.answers:
                     corrections = with_answers(line, spans, answers, corrections)
-                yield _Decoded(line, own, candidates, corrections)
+                yield _Decoded(line, own, candidates, confidences, corrections)
 
 
 def _chunks(lines: Sequence[str]) -> Iterator[list[str]]:

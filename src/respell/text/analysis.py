@@ -27,7 +27,7 @@ class Word(NamedTuple):
     target_span: tuple[int, int]
     """The same in `Analysis.target`."""
     confidence: float
-    """The chosen candidate's probability; 1 if a rule decided, and 0 if every likely candidate was refused."""
+    """How likely the choice is to be right; 1 if a rule decided, and 0 if every likely candidate was refused."""
     alternatives: tuple[Alternative, ...] = ()
     """Up to four other candidates for the whole source span, the likeliest first.
 

@@ -16,6 +16,21 @@ def word_frequencies(code: str) -> Frequencies:
     return wordfreq.get_frequency_dict(language_code(code))
 
 
+def frequency_bands(code: str) -> list[tuple[float, list[str]]]:
+    """Each share with the words that have it, the commonest first. Quicker to load than `word_frequencies`."""
+    import wordfreq
+
+    return _bands(wordfreq.available_languages()[language_code(code)])
+
+
+def _bands(file: str) -> list[tuple[float, list[str]]]:
+    import wordfreq
+
+    return [
+        (wordfreq.cB_to_freq(-step), words) for step, words in enumerate(wordfreq.read_cBpack(file)) if words
+    ]
+
+
 def language_code(tag: str) -> str:
     """The code under which a language has its list: `nl` for `NL`, `nld`, `nl-BE` and `Dutch`."""
     import langcodes
@@ -57,10 +72,6 @@ def _common_bands() -> dict[str, list[tuple[float, str]]]:
     import wordfreq
 
     return {
-        code: [
-            (wordfreq.cB_to_freq(-centibels), "\n".join(words))
-            for centibels, words in enumerate(wordfreq.read_cBpack(file))
-            if words
-        ]
+        code: [(share, "\n".join(words)) for share, words in _bands(file)]
         for code, file in sorted(wordfreq.available_languages("small").items())
     }

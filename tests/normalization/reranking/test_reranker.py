@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
+from respell import load
+from respell.normalization.models.guards import Guards
 from respell.normalization.reranking.lexicon import Lexicon
 from respell.normalization.reranking.neighbours import Neighbours
 from respell.normalization.reranking.priors import fit_weights
@@ -121,3 +123,23 @@ def test_a_stored_reranker_gives_the_same_scores_whatever_else_it_judges():
     together = reranker.rerank(["ye phat", "henn"], decoded)
     stored = Reranker.from_bytes(reranker.to_bytes(), reranker.weights)
     assert stored.rerank(["ye phat"], decoded[:1]) + stored.rerank(["henn"], decoded[1:]) == together
+
+
+@pytest.mark.parametrize("wrong", [2, 100])
+def test_the_confidence_follows_the_share_that_is_right_in_validation(wrong):
+    reranker = Reranker.learn([Pair("dat", "that")], None)
+    decoded = [[[("that", -0.1), ("dat", -2.4)]]]
+    pairs = [Pair("dat", "dad")] * wrong + [Pair("dat", "that")] * (400 - wrong)
+    reranker.calibrate(pairs, decoded * 400, Guards())
+    stored = Reranker.from_bytes(reranker.to_bytes(), reranker.weights)
+    ((confidence,),) = stored.confidences(["dat"], decoded, decoded, Guards())
+    assert math.exp(confidence) == pytest.approx(1 - wrong / 400, abs=0.03)
+
+
+def test_confidence_and_alternatives_are_probabilities_of_the_same_text(toy_model):
+    normalizer, lines = load(toy_model), ["vnder phvrie qvixotic ladie", "Phar zie, vvphie"]
+    analyses = normalizer.analyze(lines)
+    assert [each.target for each in analyses] == normalizer.normalize(lines)
+    for word in (word for each in analyses for word in each.words):
+        others = [each.probability for each in word.alternatives]
+        assert max(others, default=0) <= word.confidence <= 1 - sum(others) + 1e-9

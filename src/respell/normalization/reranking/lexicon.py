@@ -5,14 +5,14 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
 from respell.normalization.reranking.neighbours import Neighbours
 from respell.text.align import align_characters, word_pieces
 from respell.text.folding import plain, skeleton
-from respell.text.frequencies import word_frequencies
+from respell.text.frequencies import frequency_bands
 from respell.text.marks import ROMAN_NUMERAL
 from respell.text.ngrams import LINE_BREAK, NgramModel
 from respell.text.pairs import Pair
@@ -69,9 +69,14 @@ class LanguageLexicon(Lexicon):
     """A language's commonest words, from the wordfreq package. A model stores only the language's code."""
 
     def __init__(self, code: str) -> None:
-        shares = dict(islice(word_frequencies(code).items(), LANGUAGE_WORDS))
-        rarest = min(shares.values())
-        counts = {word: round(share / rarest) for word, share in shares.items() if word.isalpha()}
+        bands, room = [], LANGUAGE_WORDS
+        for share, words in frequency_bands(code):
+            if room > 0:
+                bands.append((share, words[:room]))
+                room -= len(words)
+        counts: dict[str, int] = {}
+        for share, words in bands:
+            counts.update(dict.fromkeys(filter(str.isalpha, words), round(share / bands[-1][0])))
         super().__init__(NgramModel([]), counts)
         self.code = code
 

@@ -23,7 +23,7 @@ SURE = math.log(0.8)
 USUAL = 2 / 3  # of a word's uses in the training data
 WORDS_AT_ONCE = 2_000
 KeepsMarks = Callable[[str, str], bool]
-_skeleton = lru_cache(maxsize=100_000)(skeleton)
+cached_skeleton = lru_cache(maxsize=100_000)(skeleton)
 
 
 class Margins(NamedTuple):
@@ -144,9 +144,9 @@ class Options(NamedTuple):
 
 def _borrowed_score(text: str, candidates: list[Candidate]) -> float:
     """What stands in for the model's score of a text that it did not propose."""
-    own, best = _skeleton(text), -math.inf
+    own, best = cached_skeleton(text), -math.inf
     for other, score in candidates[:3]:
         if score - EDIT_COST > best:
-            distance = Levenshtein.distance(text, other) + Levenshtein.distance(own, _skeleton(other))
+            distance = Levenshtein.distance(text, other) + Levenshtein.distance(own, cached_skeleton(other))
             best = max(best, score - EDIT_COST * distance)
     return best

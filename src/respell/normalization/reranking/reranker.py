@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -12,6 +13,7 @@ from safetensors.numpy import load, save
 
 from respell.normalization.models.base import SegmentCandidates
 from respell.normalization.models.guards import Guards
+from respell.normalization.reranking.confidence import PRIOR, Signs, fit_confidence, log_confidences
 from respell.normalization.reranking.features import Table
 from respell.normalization.reranking.files import from_arrays, to_arrays
 from respell.normalization.reranking.lexicon import LanguageLexicon, Lexicon, Lexicons, SeenWords
@@ -32,6 +34,8 @@ class Reranker:
         self.lexicons = Lexicons(lexicons)
         self.seen = seen
         self.weights = weights
+        self.calibration = np.array(list(PRIOR.values()))
+        """The weights of the confidence."""
         self.learned: list[int] = []
         """Checksums of the lines that it learned, on which it can no longer be judged."""
 
@@ -73,14 +77,21 @@ class Reranker:
         return lambda best: margin if lack(best) else 0.0
 
     def rerank(
-        self, segments: Sequence[str], decoded: list[SegmentCandidates], guards: Guards = ANY_GUARDS
+        self,
+        segments: Sequence[str],
+        decoded: list[SegmentCandidates],
+        guards: Guards = ANY_GUARDS,
+        thoroughly: bool = False,
     ) -> list[SegmentCandidates]:
-        """The candidates in their new order. A judged word's scores are log-probabilities among its options."""
+        """The candidates in their new order. A judged word's scores are log-probabilities among its options.
+
+        `thoroughly` passes over no word and no option. That hardly changes a choice, but tells how sure it is.
+        """
         reranked, weights = list(map(list, decoded)), np.array([self.weights[name] for name in FEATURES])
         options = Options(self.lexicons, self.seen, Margins.of(self.weights), guards.keeps_marks)
-        for choices in options.choices(segments, decoded, settled_too=False):
+        for choices in options.choices(segments, decoded, settled_too=thoroughly):
             table = Table(choices, self.lexicons, self.seen)
-            table.add_ngrams(decoded, weights)
+            table.add_ngrams(decoded, None if thoroughly else weights)
             scores = (table.values * weights).sum(1)
             shares = iter((scores - table.over_word(np.logaddexp, scores)).tolist())
             for choice in choices:
@@ -106,17 +117,57 @@ class Reranker:
             np.concatenate(features), *(np.array(values, int) for values in (errors, sizes, segments))
         )
 
+    def confidences(
+        self,
+        segments: Sequence[str],
+        decoded: list[SegmentCandidates],
+        reranked: list[SegmentCandidates],
+        guards: Guards,
+    ) -> list[list[float]]:
+        """For each word of each segment, the log-probability that its best candidate in `reranked` is right."""
+        values = iter(
+            log_confidences(self._signs(segments, decoded, reranked, guards), self.calibration).tolist()
+        )
+        return [list(islice(values, len(own))) for own in reranked]
+
+    def calibrate(self, pairs: Sequence[Pair], decoded: list[SegmentCandidates], guards: Guards) -> None:
+        """Fit the confidence to the model's candidates for validation pairs."""
+        segments = [pair.source for pair in pairs]
+        reranked = self.rerank(segments, decoded, guards)
+        is_right = [
+            candidates[0][0] == piece
+            for pair, own in zip(pairs, reranked, strict=True)
+            for candidates, piece in zip(own, word_pieces(pair.source, pair.target), strict=True)
+        ]
+        self.calibration = fit_confidence(
+            self._signs(segments, decoded, reranked, guards), np.array(is_right, bool)
+        )
+
+    def _signs(
+        self,
+        segments: Sequence[str],
+        decoded: list[SegmentCandidates],
+        reranked: list[SegmentCandidates],
+        guards: Guards,
+    ) -> np.ndarray:
+        judged = self.rerank(segments, decoded, guards, thoroughly=True)
+        chosen = ([candidates[0][0] for candidates in own] for own in reranked)
+        rows = map(Signs(self.lexicons, self.seen).of, segments, decoded, judged, chosen)
+        return np.fromiter(chain.from_iterable(rows), (float, len(PRIOR)))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Reranker.from_bytes, (self.to_bytes(), self.weights)
 
     def to_bytes(self) -> bytes:
-        return save(to_arrays(self.lexicons, self.seen) | {"held_out": np.array(self.learned, np.uint32)})
+        own = {"held_out": np.array(self.learned, np.uint32), "calibration": self.calibration}
+        return save(to_arrays(self.lexicons, self.seen) | own)
 
     @classmethod
     def from_bytes(cls, content: bytes, weights: dict[str, float]) -> "Reranker":
         arrays = load(content)
         reranker = cls(*from_arrays(arrays), {name: float(weights[name]) for name in FEATURES})
         reranker.learned = arrays["held_out"].tolist()
+        reranker.calibration = arrays.get("calibration", reranker.calibration)
         return reranker
 
 

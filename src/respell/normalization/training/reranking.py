@@ -43,22 +43,21 @@ def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
     final = tuned = Reranker.learn(train, unspoiled, None if spoils else parent)
     words = sum(sum(counts.values()) for counts in tuned.seen.words.values())
     fit = partial(fit_weights, training_words=words, fine_tuned=bool(start), by_word=model.profile.by_word)
-    weights, *crossed = _weights(tuned, model, splits.valid, fit)
+    folds = _tune(tuned, model, splits.valid, fit)
     if held_out or spoils:
         unseen = splits.test if held_out else splits.valid + splits.test
         text = mono or (_inherited(parent, unseen) if parent else None)
         final = Reranker.learn(train + _folded(model, _masked(model, held_out)), text, parent)
-    final.weights = weights
+    final.weights, final.calibration = tuned.weights, tuned.calibration
     # Single tokens come again in any text, so meeting them proves nothing.
     lines = held_out if model.profile.by_word else splits.train + held_out
     final.learned = sorted({*checksums(lines), *(parent.learned if parent else ())})
-    return Reranked(final, [Reranker(tuned.lexicons, tuned.seen, own) for own in crossed])
+    return Reranked(final, folds)
 
 
 def train_language_reranker(model: Model, valid: Sequence[Pair], language: str) -> Reranked:
     final = Reranker.of_language(language)
-    final.weights, *crossed = _weights(final, model, valid, fit_language_weights)
-    return Reranked(final, [Reranker(final.lexicons, final.seen, own) for own in crossed])
+    return Reranked(final, _tune(final, model, valid, fit_language_weights))
 
 
 def _extended(parent: Reranker, model: Model, splits: Splits) -> Reranker:
@@ -74,19 +73,23 @@ def _extended(parent: Reranker, model: Model, splits: Splits) -> Reranker:
     lexicons["target"] = Lexicon(target.ngrams, words)
     extended = Reranker(lexicons, SeenWords.learn([], seen), parent.weights)
     extended.learned = sorted({*parent.learned, *checksums(splits.train)})
+    extended.calibration = parent.calibration
     return extended
 
 
-def _weights(
+def _tune(
     reranker: Reranker, model: Model, valid: Sequence[Pair], fit: Callable[[Judged], dict[str, float]]
-) -> list[dict[str, float]]:
-    """Fitted to all validation pairs, and then to all but each fold."""
+) -> list[Reranker]:
+    """Fit its weights and confidence to all validation pairs. Returns copies with weights from all but each fold."""
     pieces = [(line % FOLDS, piece) for line, pair in enumerate(valid) for piece in _masked(model, [pair])]
     masked = [piece for _, piece in pieces]
-    decoded = model.decode([pair.source for pair in masked], Request(wide=lambda _: WIDEST))
-    judged = reranker.judge(_folded(model, masked), decoded, model.profile.guards)
+    sources, folded, guards = [pair.source for pair in masked], _folded(model, masked), model.profile.guards
+    judged = reranker.judge(folded, model.decode(sources, Request(wide=lambda _: WIDEST)), guards)
+    reranker.weights = fit(judged)
+    reranker.calibrate(folded, model.decode(sources, Request(wide=reranker.search_margin())), guards)
     folds = np.array([fold for fold, _ in pieces], int)[judged.segments]
-    return [fit(judged), *(fit(judged.only(folds != fold)) for fold in range(FOLDS))]
+    crossed = (fit(judged.only(folds != fold)) for fold in range(FOLDS))
+    return [Reranker(reranker.lexicons, reranker.seen, weights) for weights in crossed]
 
 
 def _inherited(parent: Reranker, unseen: Sequence[Pair]) -> Lexicon:
