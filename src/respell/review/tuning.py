@@ -13,13 +13,18 @@ from respell.normalization.training.corrections import WELL_KNOWN, seen_by
 from respell.review.corrections import following_answers, training_pairs
 from respell.review.retraining import Retrainer
 from respell.review.texts import TextStore
+from respell.text.files import digest, write_text
 from respell.text.pairs import Pair
+
+PARENT = ".parent"
+"""In the child's folder: the digest of the parent's config, which holds the checksums of its other files."""
 
 
 def retrain(parent: Path, out: Path, pairs: list[Pair], store: TextStore, trust_code: bool) -> None:
     """Always from the parent, so that a correction which was taken back leaves no trace."""
-    rows = [pair[:2] for pair in pairs]
+    rows, checksum = [pair[:2] for pair in pairs], digest(model_folder(parent) / CONFIG)
     tuned = respell.train(rows, "logger=none", init=parent, out=out, overwrite=True, trust_code=trust_code)
+    write_text(out / PARENT, checksum)
     for summary in store.summaries():
         store.refresh(summary.id, tuned)
 
@@ -38,22 +43,22 @@ class Tuning:
         self.retrainer = Retrainer()
         self._normalizer = opened = latest() if latest else respell.load(parent, trust_code=trust_code)
         self._latest = latest or (lambda: opened)
-        self._config, self._loaded = model_folder(parent) / CONFIG, 0
+        self._config, self._loaded = model_folder(parent) / CONFIG, ""
         self._lock = threading.Lock()
 
-    def retrained(self) -> int | None:
-        """When the child was written, unless it is of a parent that has been replaced since."""
-        config = self.folder / "model" / CONFIG
-        written = config.stat().st_mtime_ns if config.is_file() else 0
-        return written if written > self._config.stat().st_mtime_ns else None
+    def retrained(self) -> str | None:
+        """The child's checksum, unless it is of a parent that has been replaced since."""
+        config, parent = self.folder / "model" / CONFIG, self.folder / PARENT
+        is_current = config.is_file() and parent.is_file() and parent.read_text() == digest(self._config)
+        return digest(config) if is_current else None
 
     def normalizer(self) -> Normalizer:
         with self._lock:
-            if not (written := self.retrained()):
+            if not (child := self.retrained()):
                 return self._latest()
-            if written != self._loaded:
+            if child != self._loaded:
                 self._normalizer = respell.load(self.folder, trust_code=self.trust_code)
-                self._loaded = written
+                self._loaded = child
             return self._normalizer
 
     def pairs(self, text: int | None = None) -> list[Pair]:
