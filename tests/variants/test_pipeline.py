@@ -67,6 +67,23 @@ def test_only_what_changed_is_redone(demo, capsys):
     assert demo.run().json("clusters.json") == demo.json("moved.json")
 
 
+def test_a_round_on_a_long_list_redoes_little_and_ends_as_a_new_run_would(
+    gold, folder, other_folder, monkeypatch
+):
+    monkeypatch.setattr("respell.variants.candidates.shortlist.MOST_PAIRS", 100)
+    folder.run(f"wordlist={gold}")
+    every = len(PairScores.load(folder.path).pairs)
+    groups = dict(folder.table(gold, "token", "group"))
+    asked = folder.table("to_label.csv", *PAIR)
+    sheet = folder.sheet(*((a, b, "ORT" if groups[a] == groups[b] else "UNREL") for a, b in asked))
+    assert len(asked) >= 100  # or the clusters would lean towards the first ones
+    assert redone(folder, sheet) == {"classifier", "scores", "clusters"}
+    assert len(PairScores.load(folder.path).pairs) < 0.8 * every
+    other_folder.run(f"wordlist={gold}", sheet)
+    for name in ("clusters.tsv", "pairs.tsv", "to_label.csv"):
+        assert (folder.path / name).read_bytes() == (other_folder.path / name).read_bytes()
+
+
 @pytest.mark.parametrize("name", ["to_label.csv", "to_label.xlsx"])
 def test_a_filled_in_sheet_is_taken_in_and_never_asked_again(demo, name):
     asked = demo.table("to_label.csv", *PAIR)[:4]

@@ -16,6 +16,7 @@ from respell.text.workbooks import ErrorCell, write_sheet
 HEADER_ROWS = 30
 """How far down a header may stand."""
 # An apostrophe keeps a spreadsheet from running a cell. A cell that looks guarded already gets one more.
+_MAY_NEED_CARE = re.compile(r'["\r\n=+\-@]')
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
@@ -239,7 +240,15 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
         with temporary.open("w", encoding="utf-8", newline="") as file:
             file.write("\ufeff" * (suffix == ".csv"))  # or Excel does not take it for UTF-8
             for row in chain([header], rows):
-                file.write(dialect.separator.join(dialect.cell(_guarded(value)) for value in row) + end)
+                file.write(_line(row, dialect) + end)
+
+
+def _line(row: Sequence[object], dialect: Dialect) -> str:
+    """Most rows have nothing to quote or guard, which one look at the whole line shows."""
+    line = dialect.separator.join(map(str, row))
+    if line.count(dialect.separator) < len(row) and not _MAY_NEED_CARE.search(line) and None not in row:
+        return line
+    return dialect.separator.join(dialect.cell(_guarded(value)) for value in row)
 
 
 def _guarded(value: object) -> str:

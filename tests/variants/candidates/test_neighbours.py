@@ -66,7 +66,7 @@ def test_pairs_that_share_a_variant_stay_few_and_the_best_supported_are_kept():
     size = 60
     links = union(pack(0, range(2, size)), pack(1, [58, 59]))
     known = pack([0], [1])
-    found = two_steps_away(links, size, known)
+    found = two_steps_away(links, size, known, 5)
     assert len(found) == 5 * size
     assert pack(58, 59) in found
     assert known[0] not in found

@@ -37,6 +37,8 @@ class Candidates(NamedTuple):
     pairs: Ints
     nearest: Ints
     """Each word with its nearest neighbour, the closest pair first."""
+    guesses: Floats | None = None
+    """For a long list, the pairs' probabilities before any label."""
 
 
 class Outcome(NamedTuple):
@@ -60,7 +62,7 @@ class LearningCycle:
         """`encoder` gives a fresh copy of the one that made the vectors, for fine-tuning."""
         self.features, self.vectors, self.candidates = features, vectors, candidates
         self.encoder, self.settings = encoder, settings
-        self.predictor = Predictor(features, candidates.pairs, settings)
+        self.predictor = Predictor(features, candidates.pairs, candidates.guesses, settings)
         self.tuning: Tuning | None = None
         self._tuned = 0
         self._settled: Settled | None = None

@@ -14,8 +14,6 @@ _CELLS = 8_000_000
 """Edit distances in memory at once."""
 _WINDOW = 1000
 """In a long list, how far apart in alphabetical order two words may stand and still be compared."""
-_TWO_STEPS_PER_WORD = 5
-"""On average. Real word lists have fewer than two."""
 
 
 def by_edits(spellings: Spellings, k: int, exact_below: int) -> Ints:
@@ -44,13 +42,14 @@ def by_edits(spellings: Spellings, k: int, exact_below: int) -> Ints:
     return union(*found)
 
 
-def two_steps_away(links: Ints, size: int, known: Ints) -> Ints:
+def two_steps_away(links: Ints, size: int, known: Ints, per_word: int) -> Ints:
     """Pairs of words that are linked to the same third word, and are not in `known`; sorted, as it is.
 
-    Among near-identical words these abound, so only those with the most such words in common are kept.
+    Among near-identical words these abound, so only those with the most such words in common are kept:
+    `per_word` on average.
     """
     graph = adjacency(links, size)
     shared = sparse.triu(graph @ graph, 1)
     pairs = pack(shared.row, shared.col)
     new = ~among(pairs, known)
-    return np.sort(pairs[new][np.argsort(-shared.data[new], kind="stable")[: _TWO_STEPS_PER_WORD * size]])
+    return np.sort(pairs[new][np.argsort(-shared.data[new], kind="stable")[: per_word * size]])

@@ -43,7 +43,8 @@ def among(pairs: Ints, known: Ints) -> Mask:
 
 def look_up(pairs: Ints, known: Ints, values: Floats) -> Floats:
     """The values that go with `known`, which is sorted; zero for other pairs."""
-    found, result = among(pairs, known), np.zeros(len(pairs))
+    result, order = np.zeros(len(pairs)), np.argsort(pairs)  # searching in order is several times faster
+    found = order[among(pairs[order], known)]
     result[found] = values[np.searchsorted(known, pairs[found])]
     return result
 

@@ -108,8 +108,8 @@ class Sheets:
             (*row, *(extras.get((pair, column), "") for column in columns))
             for row, pair in zip(rows, pairs, strict=True)
         )
-        write_table(path, (*header, *columns), filled)
-        listed = set(pairs)
+        write_table(path, (*header, *columns), filled if columns else rows)
+        listed = {pair for pair, _ in notes}.intersection(pairs)
         self.notes.remember_sheet(
             path.name, {cell: text for cell, text in notes.items() if cell[0] in listed}
         )

@@ -9,6 +9,7 @@ from respell.errors import require
 from respell.variants.arrays import Floats, Ints, blocks
 from respell.variants.candidates import neighbours
 from respell.variants.candidates.pairs import NO_PAIRS, among, pack, union, unpack
+from respell.variants.candidates.shortlist import shortlist
 from respell.variants.candidates.vectors import by_vector
 from respell.variants.features.alternations import BLOCK
 from respell.variants.features.measures import Described, Features
@@ -23,6 +24,8 @@ _KEPT_OF_ALL_PAIRS = 0.001
 _FEW_WORDS = 2000
 _CACHED_PAIRS = 1_000_000
 _LINK = 0.15
+_TWO_STEPS, _TWO_STEPS_IN_SHORTLIST = 5, 2
+"""Pairs that share a likely variant, for each word. Real word lists have fewer than two."""
 _MOST_LINKS = 60
 """A word with more links than this is no evidence that its neighbours belong together."""
 
@@ -33,10 +36,16 @@ class Model(NamedTuple):
 
 
 class Predictor:
-    """Scores a set of candidates round after round. Without a model, the prior does."""
+    """Scores a set of candidates round after round. Without a model, the prior does.
 
-    def __init__(self, features: Features, candidates: Ints, settings: Settings) -> None:
+    A long list comes with the prior's `guesses`. A model then scores only a shortlist, and makes no new search.
+    """
+
+    def __init__(
+        self, features: Features, candidates: Ints, guesses: Floats | None, settings: Settings
+    ) -> None:
         self.features, self.candidates, self.settings = features, candidates, settings
+        self.guesses = guesses
         self._described: list[Described] = []
 
     def _describe(self, pairs: Ints) -> Iterator[Described]:
@@ -59,26 +68,35 @@ class Predictor:
             probabilities, at, self._apply(model, self._describe(more))
         )
 
-    def score(self, model: Model | None, constraints: Constraints) -> tuple[Ints, Floats]:
-        """The candidates, the labelled pairs, and the pairs that share a likely variant; sorted."""
+    def _score_candidates(self, model: Model | None, constraints: Constraints) -> tuple[Ints, Floats]:
+        if self.guesses is not None:
+            if not model:
+                return self.candidates, self.guesses
+            pairs = shortlist(self.candidates, self.guesses, constraints.pairs, len(constraints.groups))
+            return pairs, self._apply(model, self._describe(pairs))
         if not self._described and len(self.candidates) <= _CACHED_PAIRS:
             self._described = list(self._describe(self.candidates))
         probabilities = self._apply(model, self._described or self._describe(self.candidates))
         order = np.argsort(self.candidates, kind="stable")
-        pairs, probabilities = self._extend(
-            model, self.candidates[order], probabilities[order], union(constraints.pairs)
-        )
+        return self.candidates[order], probabilities[order]
+
+    def score(self, model: Model | None, constraints: Constraints) -> tuple[Ints, Floats]:
+        """The candidates, the labelled pairs, and the pairs that share a likely variant; sorted."""
+        scored = self._score_candidates(model, constraints)
+        pairs, probabilities = self._extend(model, *scored, union(constraints.pairs))
         if not self.settings.neighbours.search_again:
             return pairs, probabilities
         links = pairs[constraints.overrule(pairs, probabilities) >= _LINK]
         sides = np.stack(unpack(links))
         links = links[np.bincount(sides.ravel())[sides].max(0) <= _MOST_LINKS]
-        return self._extend(
-            model, pairs, probabilities, neighbours.two_steps_away(links, len(constraints.groups), pairs)
-        )
+        most = _TWO_STEPS_IN_SHORTLIST if model and self.guesses is not None else _TWO_STEPS
+        more = neighbours.two_steps_away(links, len(constraints.groups), pairs, most)
+        return self._extend(model, pairs, probabilities, more)
 
     def search_again(self, model: Model, constraints: Constraints) -> None:
         """Add the neighbours under a character encoder that has learned from the labels and the model."""
+        if self.guesses is not None:
+            return
         settings = self.settings
         pairs, probabilities = self.score(model, constraints)
         encoder = CharacterEncoder(self.features.spellings, settings.encoder.dimension, settings.seed)

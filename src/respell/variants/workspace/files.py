@@ -24,6 +24,7 @@ CONCORDANCE = WORK / "concordance.sqlite"
 ALTERNATIONS = WORK / "alternations.npz"
 EMBEDDINGS = WORK / "embeddings.npz"
 CANDIDATES = WORK / "candidates.npz"
+GUESSES = WORK / "guesses.npz"
 CLASSIFIER = WORK / "classifier.npz"
 TUNING = WORK / "tuning.json"
 SCORES = WORK / "scores.npz"
@@ -37,5 +38,5 @@ def products(sheet_format: str) -> set[str]:
         *(settings.FILE, RECORD, METRICS, HISTORY, WORDS, REMOVED, CUTOFFS, ROUNDS, BOOTSTRAP_FILE),
         *(f"{stem}.{sheet_format}" for stem in (QUESTIONS, QUEUE, ALL_LABELS)),
         *exports.FILES,
-        *(path.as_posix() for path in (*work, LAST_ROUND)),
+        *(path.as_posix() for path in (*work, GUESSES, LAST_ROUND)),
     }

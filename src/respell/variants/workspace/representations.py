@@ -11,6 +11,7 @@ from respell.variants.active.cycle import Candidates, LearningCycle
 from respell.variants.arrays import Floats, Ints, load_arrays, save_arrays
 from respell.variants.candidates import neighbours
 from respell.variants.candidates.pairs import NO_PAIRS, pack, union
+from respell.variants.candidates.shortlist import is_long
 from respell.variants.candidates.vectors import by_vector
 from respell.variants.corpus.lowercasing import lower
 from respell.variants.corpus.spellings import Spellings
@@ -23,7 +24,14 @@ from respell.variants.labels.scheme import ordered
 from respell.variants.labels.sheets import Sheets
 from respell.variants.model.encoders import CharacterEncoder, Encoder, PretrainedEncoder, choose_device
 from respell.variants.settings import Settings
-from respell.variants.workspace.files import ALTERNATIONS, BOOTSTRAP_FILE, CANDIDATES, EMBEDDINGS, WORD_ARRAYS
+from respell.variants.workspace.files import (
+    ALTERNATIONS,
+    BOOTSTRAP_FILE,
+    CANDIDATES,
+    EMBEDDINGS,
+    GUESSES,
+    WORD_ARRAYS,
+)
 
 log = logging.getLogger(__name__)
 
@@ -70,9 +78,15 @@ class Representations:
     def vectors(self) -> Floats:
         return load_arrays(self.folder / EMBEDDINGS)["vectors"]
 
-    def new_cycle(self) -> LearningCycle:
+    @cached_property
+    def candidates(self) -> Candidates:
         stored = load_arrays(self.folder / CANDIDATES)
-        candidates = Candidates(stored["pairs"], stored["nearest"])
+        return Candidates(stored["pairs"], stored["nearest"])
+
+    def new_cycle(self) -> LearningCycle:
+        candidates = self.candidates
+        if is_long(candidates.pairs):
+            candidates = candidates._replace(guesses=load_arrays(self.folder / GUESSES)["guesses"])
         return LearningCycle(self.features, self.vectors, candidates, self._encoder, self.settings)
 
     def _encoder(self) -> Encoder:
@@ -117,6 +131,9 @@ class Representations:
         log.info(
             f"neighbours: {len(pairs):,} candidate pairs; search: {found.method}, recall {found.recall:.3f}"
         )
+
+    def guess(self) -> None:
+        save_arrays(self.folder / GUESSES, {"guesses": self.features.guess(self.candidates.pairs)})
 
     def _write_bootstrap(self, sheets: Sheets, tokens: Ints, nearest: Ints, distances: Floats) -> None:
         sheets.take_own()
