@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
+from statistics import median
 
 from respell.errors import RespellError
 
 Frequencies = dict[str, float]
 """Case-folded words with their shares of all text, the commonest first."""
+MOST_QUOTED = 0.01
+"""The share of a language's text that may be in one other. Beyond it, the two are related and share their words."""
+QUOTED_MORE = 3
+"""A foreign word may be quoted this many times as often as others of its language."""
 
 
 def word_frequencies(code: str) -> Frequencies:
@@ -74,4 +79,19 @@ def _common_bands() -> dict[str, list[tuple[float, str]]]:
     return {
         code: [(share, "\n".join(words)) for share, words in _bands(file)]
         for code, file in sorted(wordfreq.available_languages("small").items())
+    }
+
+
+def native_words(code: str, number: int) -> Frequencies:
+    """Of the commonest words of a language, those that its quotations of other languages do not account for."""
+    code, listed = language_code(code), word_frequencies(code)
+    quoted: Frequencies = {}
+    for other in (words for each, words in common_words() if each != code):
+        share = median(listed.get(word, 0) / frequency for word, frequency in islice(other.items(), 200))
+        for word in other.keys() & listed.keys() if share else ():
+            quoted[word] = max(quoted.get(word, 0), min(share, MOST_QUOTED) * other[word])
+    return {
+        word: frequency
+        for word, frequency in islice(listed.items(), number)
+        if frequency > QUOTED_MORE * quoted.get(word, 0)
     }

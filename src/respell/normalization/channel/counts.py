@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from respell.normalization.channel.letters import key_of, look_up
+from respell.normalization.channel.letters import grouped, key_of, look_up
 
 DISCOUNT, STRENGTH = 0.2, 8
 
@@ -61,8 +61,8 @@ class Window(NamedTuple):
         return [letter, key_of(letter, before), key_of(letter, after), key_of(letter, before, after)]
 
     def distinct(self) -> tuple[Self, np.ndarray, np.ndarray]:
-        """Each row once, where it first stood, and where each row is among them."""
-        _, first, inverse = np.unique(key_of(*self), return_index=True, return_inverse=True)
+        """Each row once, where it stood, and where each row is among them."""
+        first, inverse = grouped(key_of(*self))
         return type(self)(*(part[first] for part in self)), first, inverse
 
 

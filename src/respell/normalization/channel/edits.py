@@ -8,7 +8,15 @@ import numpy as np
 
 from respell.normalization.channel.alignment import Columns, align
 from respell.normalization.channel.counts import Conditional, Weights, Window
-from respell.normalization.channel.letters import BITS, END, LONGEST_EDIT, NOTHING, key_of, ranks_within
+from respell.normalization.channel.letters import (
+    BITS,
+    END,
+    LONGEST_EDIT,
+    NOTHING,
+    grouped,
+    key_of,
+    ranks_within,
+)
 from respell.text.folding import base
 
 SAME, SAME_BASE, DROPPED, OTHER = 0.85, 0.05, 0.01, 0.002
@@ -35,9 +43,7 @@ class Edits(NamedTuple):
     def fit(cls, columns: Columns, weights: Weights, old_letters: list[str]) -> Self:
         """From aligned pairs, each with its weight."""
         window, pairs = _readings(columns)
-        _, first, inverse = np.unique(
-            key_of(window.letter, window.outcome), return_index=True, return_inverse=True
-        )
+        first, inverse = grouped(key_of(window.letter, window.outcome))
         letters, readings, counts = (
             window.letter[first],
             window.outcome[first],
@@ -62,7 +68,11 @@ class Edits(NamedTuple):
         return align(self.apart(old), self.apart(modern), self._costs)
 
     def _costs(self, old: np.ndarray, modern: np.ndarray) -> np.ndarray:
-        known = self.writing.alone.probability(modern, _outcomes(old, modern), _untrained(old, modern))
+        """Two letters belong together by both directions, and a letter without a partner goes by its own."""
+        untrained = _untrained(old, modern)
+        written = self.writing.alone.probability(modern, _outcomes(old, modern), untrained)
+        read = self.reading.alone.probability(old, modern, untrained)
+        known = np.select([modern == NOTHING, old == NOTHING], [read, written], np.sqrt(read * written))
         return np.rint(-100 * np.log(known))
 
     def log_writing(self, columns: Columns) -> np.ndarray:
@@ -108,8 +118,13 @@ def _writings(columns: Columns) -> Window:
 
 
 def _readings(columns: Columns) -> tuple[Window, np.ndarray]:
-    """Each old letter with the modern letters up to its column, packed; and the pair that it belongs to."""
+    """Each old letter with the modern letters up to its column, packed; and the pair that it belongs to.
+
+    A letter that is replaced takes the next column too if that has no old letter, as `y` does for `ij`.
+    """
     pair, old, modern = columns
+    takes = (old != modern) & (old * modern != NOTHING) & (np.roll(old, -1) == NOTHING)
+    old = old * ~takes + np.roll(old * takes, 1)
     places = np.flatnonzero(old != NOTHING)
     added = np.diff(places, prepend=-1) - 1
     edits = modern[places]

@@ -38,6 +38,14 @@ def key_of(*parts: np.ndarray) -> np.ndarray:
     return key
 
 
+def grouped(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A row for each distinct key, in the order of the keys; and each row's place among these."""
+    distinct, inverse = np.unique(keys, return_inverse=True)
+    rows = np.empty(len(distinct), np.int64)
+    rows[inverse] = np.arange(len(keys))
+    return rows, inverse
+
+
 def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, missing: float) -> np.ndarray:
     """The value of each wanted key, among sorted keys."""
     if not len(keys):
@@ -46,11 +54,17 @@ def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, missing: f
     return np.where(keys[slots] == wanted, values[slots], missing)
 
 
+def best_first(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The rows by group, and in each group from the highest score. One key sorts much faster than two."""
+    bits = scores.astype(np.float32).view(np.int32).astype(np.int64)
+    return np.argsort((groups << 32) - np.where(bits < 0, -(bits & (2**31 - 1)), bits), kind="stable")
+
+
 def ranks_within(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Each score's place in its group, from 0 for the highest."""
-    order = np.lexsort((-scores, groups))
+    order, sizes = best_first(groups, scores), np.bincount(groups)
     ranks = np.empty(len(order), np.int64)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    ranks[order] = np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)
     return ranks
 
 

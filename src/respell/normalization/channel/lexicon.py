@@ -94,7 +94,7 @@ class Lexicon:
 
         The letters of a sign say nothing, so only a label gives it a form.
         """
-        if old == SIGN:
+        if old == SIGN or " " in modern:
             return False
         return modern.isalpha() or modern in self._rows or _count_parts(modern) <= _count_parts(old)
 
@@ -116,6 +116,8 @@ class Lexicon:
         """The frequency of a word that is listed in parts, or in case-folded form, as `ß` is under `ss`."""
         if word.isalpha():
             return self._parts.get(word.casefold(), 0) / 2 if PRINT_FORMS.keys().isdisjoint(word) else 0
+        if " " in word:
+            return math.prod(self._parts.get(part, 0) for part in word.split(" "))
         rarest, *others = sorted(self._parts.get(part, 0) for part in _SEPARATOR.split(word))
         return rarest * math.prod(min(ELISION * frequency, 0.5) for frequency in others)
 

@@ -17,6 +17,8 @@ from respell.normalization.channel.usage import Usage
 MOST_CANDIDATES, MOST_REMEMBERED = 6, 200_000
 MOST_FROM_A_WORD = 5.0
 """In log-odds that its segment is in modern spelling already."""
+MODERN_IN_OLD = 0.2
+"""Old text may be later than the corpus, so this share of its words are as in modern text."""
 AS_IN_MODERN_TEXT = 0.6
 """The least probability that a word stays, out of context, if it is no commoner than in modern text."""
 Key = tuple[str, bool]
@@ -135,6 +137,17 @@ class Reader:
         written = np.bincount(found.word, np.exp(evidence.values["prior"] + evidence.values["channel"]))
         return found.scored(evidence.scores(self.weights)), np.log(written.clip(1e-300, 1 / self._tokens))
 
+    def _modern_odds(
+        self, words: list[str], prior: np.ndarray, as_read: np.ndarray, as_written: np.ndarray
+    ) -> np.ndarray:
+        """Half of any text is taken to be on the corpus's subject, and half on those of modern text."""
+        edits = self.state.edits
+        modern = as_read + prior
+        old = as_written + prior * np.exp(edits.log_writing(edits.align(words, words)))
+        return -np.log(MODERN_IN_OLD + (1 - MODERN_IN_OLD) * old / modern.clip(1e-300)).clip(
+            max=MOST_FROM_A_WORD
+        )
+
     def _packed(self, keys: list[Key], found: Candidates, old: np.ndarray) -> list[Reading]:
         tables = [
             {word: 0.0} | own
@@ -151,7 +164,7 @@ class Reader:
         )
         itself = sizes.cumsum() - sizes
         as_read = self._usage.tokens[facts[itself, 1].astype(int)] / self._tokens
-        # Half of modern text is taken to be on the corpus's own subject.
-        modern = np.log((np.exp(priors.log_probability[itself]) + as_read) / 2)
-        odds = (modern - old).clip(-MOST_FROM_A_WORD, MOST_FROM_A_WORD)
+        odds = self._modern_odds(
+            [word for word, _ in keys], np.exp(priors.log_probability[itself]), as_read, np.exp(old)
+        )
         return list(map(Reading, map(list, tables), np.split(facts, sizes.cumsum()[:-1]), odds.tolist()))

@@ -20,6 +20,7 @@ from respell.normalization.unpaired.oracle import Oracle
 from respell.runs.lightning import contained_training
 from respell.runs.tracking import Tracker
 
+EXPLORING_ROUNDS = 3
 log = logging.getLogger(__name__)
 
 
@@ -51,7 +52,8 @@ class ChannelModule(LightningModule):
             state = replace(state, edits=first_habits(state, self.labels))
         if searches := self.current_epoch % 2 == 0:
             state = replace(state, candidates=with_candidates(state, self.labels, widely=is_new))
-        self.state = one_round(state, self.labels, self.settings.weights)
+        exploring = self.current_epoch < EXPLORING_ROUNDS
+        self.state = one_round(state, self.labels, self.settings.weights, exploring)
         self.scores = self._scores(before)
         self.log_dict(self.scores, on_step=False, on_epoch=True, batch_size=1)
         is_settled = (

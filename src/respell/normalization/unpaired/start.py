@@ -16,7 +16,7 @@ from respell.normalization.data.splits import DataSettings
 from respell.normalization.models.channel import Channel
 from respell.normalization.unpaired.material import Material
 from respell.text.folding import base, plain
-from respell.text.frequencies import common_words, word_frequencies
+from respell.text.frequencies import common_words, native_words
 
 FEWEST_TOKENS, FEWEST_WORDS, FEWEST_MODERN_WORDS = 1_000, 300, 1_000
 MOST_LANGUAGE_WORDS, COMMON_WORDS = 200_000, 3_000
@@ -95,7 +95,7 @@ def _lexicon(language: str | None, mono: Corpus, data: DataSettings) -> Lexicon:
         f"{data.origin('mono')}: {len(mono.words):,} different words are too few to stand alone; "
         f"it takes {FEWEST_MODERN_WORDS:,}, or data.language=CODE",
     )
-    listed = islice(word_frequencies(language).items(), MOST_LANGUAGE_WORDS) if language else ()
+    listed = native_words(language, MOST_LANGUAGE_WORDS).items() if language else ()
     return Lexicon.build({word: frequency for word, frequency in listed if is_word(word)}, mono)
 
 
