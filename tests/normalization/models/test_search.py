@@ -13,7 +13,8 @@ from respell.normalization.models.batches import pad
 from respell.normalization.models.profile import Profile
 from respell.normalization.models.search import beam_search, likeliest_edits
 from respell.normalization.models.tokenizer import END, START
-from respell.normalization.models.transformer import CachedDecoder, Transformer, TransformerSettings
+from respell.normalization.models.transformer import Transformer, TransformerSettings
+from respell.normalization.models.transformer_cache import CachedDecoder
 from respell.text.ngrams import NgramModel
 
 

@@ -37,6 +37,10 @@ class Request(NamedTuple):
     temperature: float = 0.0
     generator: torch.Generator | None = None
 
+    def beam(self, usual: int) -> int:
+        """The width of the search, for a model whose own is `usual`."""
+        return 1 if self.greedy or self.temperature else usual
+
     def fork(self) -> Self:
         """The request for one batch. Batches run in any order, so each draws from a generator of its own."""
         if self.generator is None:
@@ -197,7 +201,7 @@ class Model(BaseModel):
         """The most source ids, with padding, in a batch for `decode_batch`."""
         return 100_000 if self.device.type == "cuda" else 6_000
 
-    def search_batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
+    def search_batches(self, lengths: Sequence[int], request: Request) -> Iterator[list[int]]:
         """The indices of each batch's sources, from their padded lengths. None is longer than its batch's first."""
         return same_length_batches(lengths, self.search_positions())
 
@@ -210,7 +214,7 @@ class Model(BaseModel):
             source = pad([encoded[row] for row in rows], lengths[rows[0]]).to(device)
             return self.decode_batch([segments[row] for row in rows], source, own)
 
-        batches = list(self.search_batches(lengths))
+        batches = list(self.search_batches(lengths, request))
         tasks = [partial(decode_rows, rows, request.fork()) for rows in batches]
         decoded: list[SegmentCandidates] = [[] for _ in segments]
         for rows, batch in zip(batches, on_all_cores(tasks, device), strict=True):

@@ -55,11 +55,6 @@ def converted(network: Network, convert: Callable[[Network], Converted]) -> Conv
     return _converted[network][1]
 
 
-def to_bytes(values: Tensor) -> Tensor:
-    """Round values from 0 to 255 down. Torch converts by way of int16 three times as fast as directly."""
-    return values.short().byte()
-
-
 class IntegerLinear(nn.Module):
     """A linear layer for bytes that stand for `(byte - zero) * step`, with one step or one for each input.
 

@@ -76,7 +76,7 @@ def beam_search(
     in log-probability behind their source's best. `limits` caps each source's output in tokens.
     """
     start, end = ends
-    beam = 1 if request.greedy or request.temperature else beam
+    beam = request.beam(beam)
     drafters = [Drafter(source, end, draft) for source in sources]
     live = [Hypothesis(source, 0.0) for source in range(len(sources))]
     finished: list[list[Hypothesis]] = [[] for _ in sources]

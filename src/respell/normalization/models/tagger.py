@@ -157,10 +157,10 @@ class Tagger(Model):
         )
         return total / ((target != PAD).sum().clamp(min=1) * len(self.members))
 
-    def search_batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
+    def search_batches(self, lengths: Sequence[int], request: Request) -> Iterator[list[int]]:
         if runs_in_integers(self.device):
             return longest_first_batches(lengths, INTEGER_ROWS, INTEGER_POSITIONS)
-        return super().search_batches(lengths)
+        return super().search_batches(lengths, request)
 
     def decode_batch(self, segments: list[str], source: Tensor, request: Request) -> list[SegmentCandidates]:
         if not runs_in_integers(self.device):

@@ -1,7 +1,7 @@
 """An encoder-decoder transformer, with two optional aids for small data: in-order attention and a copy gate."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,18 +19,19 @@ from respell.normalization.models.base import (
     Request,
     SegmentCandidates,
 )
-from respell.normalization.models.batches import PAD
+from respell.normalization.models.batches import PAD, longest_first_batches
 from respell.normalization.models.guards import PLACEHOLDER
+from respell.normalization.models.integers import converted, runs_in_integers
 from respell.normalization.models.layers import Dropout
-from respell.normalization.models.precision import in_product_precision
 from respell.normalization.models.profile import Profile
 from respell.normalization.models.search import Hypothesis, beam_search, word_candidates
 from respell.normalization.models.tokenizer import END, START, BpeTokenizer, learn_bpe
+from respell.normalization.models.transformer_cache import STRIDE, CachedDecoder, rounded_up
+from respell.normalization.models.transformer_integers import with_integer_layers
 from respell.normalization.models.transformer_layers import Layer, Memory, sinusoids
 from respell.text.pairs import Pair
 
 UNSEEN = -1e4  # added to the logits of what may not be attended to
-STRIDE = 16  # caches grow by whole vectors of zeros, which change no sum's rounding
 
 
 @dataclass
@@ -76,6 +77,7 @@ class Transformer(Model):
             Layer(*shape, crosses=True) for _ in range(settings.decoder_layers)
         )
         self.encoder_norm, self.decoder_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.memory_norm: nn.Module | None = None  # for layers that read the encoder's states as bytes
         self.dropout = Dropout(settings.dropout)
         if settings.copy_gate:
             self.pointer = nn.Linear(width, width + 1)  # a query for the source, and the gate
@@ -115,19 +117,16 @@ class Transformer(Model):
     def embed(self, tokens: Tensor, places: Tensor) -> Tensor:
         return self.embedding(tokens) * self.settings.width**0.5 + self.positions[places]
 
-    def enter(self, states: Tensor) -> Tensor:
-        """Outside training, states keep the products' precision, which spares two conversions in each block."""
-        return self.dropout(states) if self.training else in_product_precision(states)
-
     def read(self, source: Tensor, tag: Tensor) -> tuple[Tensor, list[Memory]]:
         """Encode [batch, length] ids: the states, and each decoder layer's keys and values of them."""
         places = _places(source)
         bias = _padding(source) - self.slopes * _offsets(places, source.shape[1]).abs()
-        states = self.enter(self.embed(source, places) + self.tags(tag)[:, None])
+        states = self.dropout(self.embed(source, places) + self.tags(tag)[:, None])
         for layer in self.encoder_layers:
             states = layer(states, bias)
-        states = self.encoder_norm(states)
-        return states, [layer.get_submodule("cross").remember(states) for layer in self.decoder_layers]  # type: ignore[operator]
+        encoded = self.encoder_norm(states)
+        normed = self.memory_norm(states) if self.memory_norm else encoded
+        return encoded, [layer.get_submodule("cross").remember(normed) for layer in self.decoder_layers]  # type: ignore[operator]
 
     def write(
         self,
@@ -147,7 +146,7 @@ class Transformer(Model):
         own_bias = (self.slopes * ahead).masked_fill(ahead > 0, UNSEEN)
         # The two sides drift apart as letters come and go, so distance costs less here.
         cross_bias = _padding(source) - 0.5 * self.slopes * _offsets(places, source.shape[1]).abs()
-        states = self.enter(self.embed(tokens, places))
+        states = self.dropout(self.embed(tokens, places))
         for depth, layer in enumerate(self.decoder_layers):
             cache = (caches[depth], places) if caches else None
             states = layer(states, own_bias, (memories[depth], cross_bias), cache)
@@ -173,13 +172,19 @@ class Transformer(Model):
         )
 
     def search_length(self, length: int) -> int:
-        """Few lengths make few steps. And below this one, a lone row would take a kernel that rounds otherwise."""
-        return -(-length // STRIDE) * STRIDE
+        """A lone row that is shorter than a `STRIDE` would take a kernel that rounds otherwise."""
+        return rounded_up(max(length, STRIDE), STRIDE // 2)
+
+    def search_batches(self, lengths: Sequence[int], request: Request) -> Iterator[list[int]]:
+        """Each hypothesis has keys and values of its own, so a beam takes fewer sources."""
+        positions = self.search_positions() // math.isqrt(2 * request.beam(self.settings.beam) - 1)
+        return longest_first_batches(lengths, positions, positions)
 
     def decode_batch(self, segments: list[str], source: Tensor, request: Request) -> list[SegmentCandidates]:
         sources = [[token for token in row if token != PAD] for row in source.tolist()]
         limits = [3 * len(row) // 2 + 10 for row in sources]
-        decoder = CachedDecoder(self, source, request.tag)
+        network = converted(self, with_integer_layers) if runs_in_integers(self.device) else self
+        decoder = CachedDecoder(network, source, request.tag)
         beam, margin = self.settings.beam, self.settings.beam_margin
         found = beam_search(decoder, sources, limits, (START, END), beam, margin, request)
         return [
@@ -202,52 +207,6 @@ def _places(tokens: Tensor) -> Tensor:
 def _offsets(places: Tensor, keys: int) -> Tensor:
     """How far each key lies ahead of each of [batch, queries] places, as [batch, 1, queries, keys]."""
     return torch.arange(keys, device=places.device) - places[:, None, :, None]
-
-
-class CachedDecoder:
-    """The state of a search: for each row, its source and the keys and values of what it has written."""
-
-    def __init__(self, model: Transformer, source: Tensor, tag: int) -> None:
-        self.model = model
-        encoded, memories = model.read(source, torch.full_like(source[:, 0], tag))
-        parts = [part.contiguous() for memory in memories for part in memory]
-        self.fixed = [source.clone(), encoded if model.settings.copy_gate else encoded[:, :0], *parts]
-        self.written = [part[:, :, :0] for part in parts]
-
-    def step(self, tokens: list[list[int]], firsts: list[int]) -> Tensor:
-        rows, missing = len(tokens), max(firsts) + len(tokens[0]) - self.written[0].shape[2]
-        if missing > 0:
-            self.written = [functional.pad(part[:rows], (0, 0, 0, STRIDE)) for part in self.written]
-        source, encoded, *parts = (tensor[:rows] for tensor in self.fixed)
-        caches = _memories([part[:rows] for part in self.written])
-        scores = self.model.write(
-            source.new_tensor(tokens),
-            source,
-            encoded,
-            _memories(parts),
-            caches,
-            source.new_tensor(firsts)[:, None],
-        ).exp()
-        # Label smoothing spreads some probability evenly; taking it back makes scores fit for sampling and confidence.
-        floor = self.model.settings.label_smoothing / scores.shape[2]
-        scores = (scores - floor).maximum(scores * 0.01).log()
-        scores[..., :END] = -math.inf
-        return scores.log_softmax(-1)
-
-    def rearrange(self, rows: int, copies: list[int], originals: list[int]) -> None:
-        if not copies:
-            return
-        to, of = self.fixed[0].new_tensor([copies, originals])
-        for tensors in (self.fixed, self.written):
-            for index, tensor in enumerate(tensors):
-                if len(tensor) < rows:
-                    room = tensor.new_empty(2 * rows - len(tensor), *tensor.shape[1:])
-                    tensors[index] = tensor = torch.cat([tensor, room])
-                tensor.index_copy_(0, to, tensor.index_select(0, of))
-
-
-def _memories(parts: list[Tensor]) -> list[Memory]:
-    return list(zip(parts[::2], parts[1::2], strict=True))
 
 
 MODEL = Transformer

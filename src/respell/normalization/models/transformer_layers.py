@@ -7,7 +7,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from respell.normalization.models.layers import Dropout
-from respell.normalization.models.precision import FusedLinear
 
 Memory = tuple[Tensor, Tensor]
 """Keys and values, each [batch, heads, length, head width]."""
@@ -25,9 +24,9 @@ class Attention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.query = FusedLinear(width, width)
-        self.key_value = FusedLinear(width, 2 * width)
-        self.output = FusedLinear(width, width)
+        self.query = nn.Linear(width, width)
+        self.key_value = nn.Linear(width, 2 * width)
+        self.output = nn.Linear(width, width)
 
     def remember(self, states: Tensor) -> Memory:
         """The keys and values of [batch, length, width] states."""
@@ -60,9 +59,9 @@ class Layer(nn.Module):
             self.cross = Attention(width, heads)
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width),
-            FusedLinear(width, feed_forward, relu=True),
-            nn.Identity(),  # stored weights are named by their places
-            FusedLinear(feed_forward, width),
+            nn.Linear(width, feed_forward),
+            nn.ReLU(inplace=True),
+            nn.Linear(feed_forward, width),
         )
         self.dropout = Dropout(dropout)
 
