@@ -61,7 +61,7 @@ def in_floats(model, *arguments):
 
 
 def test_the_tested_torch_has_the_kernels():
-    assert integers.runs_in_integers(torch.device("cpu"))
+    assert integers.runs_in_integers(tagger())
 
 
 @pytest.mark.parametrize(("layers", "members", "tag"), [(1, 1, 0), (2, 2, 1), (3, 1, 0)])
@@ -109,5 +109,5 @@ def test_a_torch_without_the_kernels_decodes_in_floats(kernel, monkeypatch, requ
     integers.weight_levels.cache_clear()
     request.addfinalizer(integers.weight_levels.cache_clear)
     model = tagger()
-    assert not integers.runs_in_integers(model.device)
+    assert not integers.runs_in_integers(model)
     assert best_scores(model, SEGMENTS) == pytest.approx(in_floats(model, SEGMENTS), rel=0.07)

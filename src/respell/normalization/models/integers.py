@@ -22,9 +22,12 @@ Converted = TypeVar("Converted")
 _converted: WeakKeyDictionary[nn.Module, tuple[list[float], Any]] = WeakKeyDictionary()
 
 
-def runs_in_integers(device: torch.device) -> bool:
-    """Making float64 torch's default type asks for the plain network."""
-    return device.type == "cpu" and torch.get_default_dtype() == torch.float32 and weight_levels() > 0
+def runs_in_integers(network: nn.Module) -> bool:
+    """Weights or a default type other than float32 ask for the plain network."""
+    weights = next(network.parameters())
+    return (
+        weights.is_cpu and weights.dtype == torch.get_default_dtype() == torch.float32 and weight_levels() > 0
+    )
 
 
 @cache
