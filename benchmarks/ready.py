@@ -2,7 +2,7 @@
 
     python benchmarks/ready.py [NAME[=FOLDER] ...] [--part valid]
 
-Capitals and punctuation are in the text, but not in the scores, except in `token_accuracy`.
+The text has its capitals and punctuation. Word error leaves them out, and so does token accuracy on histnorm.
 """
 
 import argparse
@@ -16,13 +16,16 @@ from texts import TEI
 import respell
 from respell.commands.hydra_support.launch import from_conf
 from respell.normalization.data.download import data_home
+from respell.normalization.data.printed import lines_of
 from respell.normalization.data.splits import DataSettings, read_parts
+from respell.text.align import word_pieces
 from respell.text.files import read_lines
 from respell.text.folding import tidy
 from respell.text.pairs import Pair
 from respell.text.scores import count_errors, rates
 
 VALIDATION_PLAY = "A07502"
+HISTNORM = {"german": "german/german-ridges", "slovene": "slovene/slovene-goo300k-bohoric"}
 
 
 def verses(part: str) -> list[Pair]:
@@ -59,25 +62,40 @@ TEXTS: dict[str, Callable[[str], list[Pair]]] = {
 }
 
 
-def of_words(lines: Sequence[str], references: Sequence[str]) -> dict[str, float | None]:
-    ours, theirs = (
-        [" ".join(re.findall(r"[\w\u0300-\u036f]+", line.lower())) for line in side]
-        for side in (lines, references)
-    )
-    return rates(count_errors(ours, theirs).sum(0))
+def bare(text: str) -> str:
+    return " ".join(re.findall(r"[\w\u0300-\u036f]+", text.lower()))
 
 
-def row(name: str, folder: str, pairs: list[Pair]) -> str:
+def word_error(lines: Sequence[str], references: Sequence[str]) -> float | None:
+    return rates(count_errors(list(map(bare, lines)), list(map(bare, references))).sum(0))["wer"]
+
+
+def histnorm_accuracy(corpus: str, part: str, results: Sequence[str]) -> float:
+    """Over the corpus's own tokens, as published: one of several words is right or wrong as a whole."""
+    file = f"histnorm/datasets/historical/{corpus}.{'dev' if part == 'valid' else part}.txt"
+    rows = enumerate(line.replace("_", " ").split("\t") for line in read_lines(data_home() / file))
+    tokens = [Pair(*row, line=number) for number, row in rows if len(row) == 2 and all(map(str.strip, row))]
+    right = []
+    for line, result in zip(lines_of(tokens), results, strict=True):
+        if words := [token for token in line if bare(token.source) and bare(token.target)]:
+            pieces = word_pieces(
+                " ".join(bare(token.source).replace(" ", "") for token in words), bare(result)
+            )
+            right += (piece.strip() == bare(token.target) for piece, token in zip(pieces, words, strict=True))
+    return 100 * sum(right) / len(right)
+
+
+def row(name: str, folder: str, part: str, pairs: list[Pair]) -> str:
     model = respell.load(folder)
     sources, references = [pair.source for pair in pairs], [pair.target for pair in pairs]
     results = model.normalize(sources)
-    scores = of_words(results, references)
     cells = (
-        of_words(sources, references)["wer"],
-        scores["wer"],
-        scores["word_accuracy"],
-        rates(count_errors(results, references).sum(0))["token_accuracy"],
-        of_words(model.normalize(references), references)["wer"],
+        word_error(sources, references),
+        word_error(results, references),
+        histnorm_accuracy(HISTNORM[name], part, results)
+        if name in HISTNORM
+        else rates(count_errors(results, references).sum(0))["token_accuracy"],
+        word_error(model.normalize(references), references),
     )
     return f"| `{name}` | " + " | ".join(f"{cell:.2f}" for cell in cells) + " |"
 
@@ -87,14 +105,12 @@ def main() -> None:
     parser.add_argument("models", nargs="*", default=list(TEXTS), metavar="NAME[=FOLDER]")
     parser.add_argument("--part", choices=["valid", "test", "others"], default="test")
     arguments = parser.parse_args()
-    print(
-        "| Model | Word error: copying | Word error | Word accuracy | `token_accuracy` | Modern words changed |"
-    )
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Model | Word error: copying | Word error | Token accuracy | Modern words changed |")
+    print("|---|--:|--:|--:|--:|")
     for model in arguments.models:
         name, _, folder = model.partition("=")
         if pairs := TEXTS[name](arguments.part):
-            print(row(name, folder or name, pairs), flush=True)
+            print(row(name, folder or name, arguments.part, pairs), flush=True)
 
 
 if __name__ == "__main__":
