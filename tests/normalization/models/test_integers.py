@@ -22,7 +22,7 @@ def tagger(layers=2, members=2):
         max_length=40,
         dropout=0.0,
         embedding=8,
-        width=32,
+        width=64,
         layers=layers,
         members=members,
         character_dropout=0.0,
@@ -61,7 +61,7 @@ def in_floats(model, *arguments):
 
 
 def test_the_tested_torch_has_the_kernels():
-    assert integers.runs_in_integers(tagger())
+    assert integers.runs_in_integers(tagger(), 64)
 
 
 @pytest.mark.parametrize(("layers", "members", "tag"), [(1, 1, 0), (2, 2, 1), (3, 1, 0)])
@@ -109,5 +109,5 @@ def test_a_torch_without_the_kernels_decodes_in_floats(kernel, monkeypatch, requ
     integers.weight_levels.cache_clear()
     request.addfinalizer(integers.weight_levels.cache_clear)
     model = tagger()
-    assert not integers.runs_in_integers(model)
+    assert not integers.runs_in_integers(model, 64)
     assert best_scores(model, SEGMENTS) == pytest.approx(in_floats(model, SEGMENTS), rel=0.07)

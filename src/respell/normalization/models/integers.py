@@ -15,6 +15,8 @@ ZERO = 128
 """The byte that stands for 0 among signed values."""
 LEVELS = 127
 """How many bytes lie on each side of it."""
+LEAST_WIDTH = 64
+"""In a narrower network, making the bytes costs as much as their products save."""
 USUAL_ROWS = 256  # oneDNN lays weights out for a batch of about this size
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -22,12 +24,11 @@ Converted = TypeVar("Converted")
 _converted: WeakKeyDictionary[nn.Module, tuple[list[float], Any]] = WeakKeyDictionary()
 
 
-def runs_in_integers(network: nn.Module) -> bool:
+def runs_in_integers(network: nn.Module, width: int) -> bool:
     """Weights or a default type other than float32 ask for the plain network."""
     weights = next(network.parameters())
-    return (
-        weights.is_cpu and weights.dtype == torch.get_default_dtype() == torch.float32 and weight_levels() > 0
-    )
+    usual = weights.is_cpu and weights.dtype == torch.get_default_dtype() == torch.float32
+    return usual and width >= LEAST_WIDTH and weight_levels() > 0
 
 
 @cache
@@ -40,7 +41,7 @@ def weight_levels() -> int:
         return 0
     ones = torch.ones(64, 64, dtype=torch.float32)
     try:
-        for levels in (127, 63):
+        for levels in (127, 64):
             product = IntegerLinear(ones * levels, ones[0], 1.0, zero=0, levels=levels)(ones.byte() * 255)
             if torch.equal(product, ones * (64 * 255 * levels + 1)):
                 return levels

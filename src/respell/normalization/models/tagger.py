@@ -158,12 +158,12 @@ class Tagger(Model):
         return total / ((target != PAD).sum().clamp(min=1) * len(self.members))
 
     def search_batches(self, lengths: Sequence[int], request: Request) -> Iterator[list[int]]:
-        if runs_in_integers(self):
+        if runs_in_integers(self, self.settings.width):
             return longest_first_batches(lengths, INTEGER_ROWS, INTEGER_POSITIONS)
         return super().search_batches(lengths, request)
 
     def decode_batch(self, segments: list[str], source: Tensor, request: Request) -> list[SegmentCandidates]:
-        if not runs_in_integers(self):
+        if not runs_in_integers(self, self.settings.width):
             tag = torch.full_like(source[:, 0], request.tag)
             logits = torch.stack([member(source, self.features, tag) for member in self.members])
             return self._candidates(segments, logits.float().mean(0)[source != PAD], request)

@@ -27,7 +27,7 @@ from respell.normalization.models.profile import Profile
 from respell.normalization.models.search import Hypothesis, beam_search, word_candidates
 from respell.normalization.models.tokenizer import END, START, BpeTokenizer, learn_bpe
 from respell.normalization.models.transformer_cache import STRIDE, CachedDecoder, rounded_up
-from respell.normalization.models.transformer_integers import LEAST_WIDTH, with_integer_layers
+from respell.normalization.models.transformer_integers import with_integer_layers
 from respell.normalization.models.transformer_layers import Layer, Memory, sinusoids
 from respell.text.pairs import Pair
 
@@ -183,7 +183,7 @@ class Transformer(Model):
     def decode_batch(self, segments: list[str], source: Tensor, request: Request) -> list[SegmentCandidates]:
         sources = [[token for token in row if token != PAD] for row in source.tolist()]
         limits = [3 * len(row) // 2 + 10 for row in sources]
-        integers = self.settings.width >= LEAST_WIDTH and runs_in_integers(self)
+        integers = runs_in_integers(self, self.settings.width)
         network = converted(self, with_integer_layers) if integers else self
         decoder = CachedDecoder(network, source, request.tag)
         beam, margin = self.settings.beam, self.settings.beam_margin

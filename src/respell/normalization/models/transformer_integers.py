@@ -10,8 +10,6 @@ from torch.nn import functional
 from respell.normalization.models.integers import LEVELS, ZERO, IntegerLinear
 from respell.normalization.models.precision import has_fast_bfloat16
 
-LEAST_WIDTH = 64
-"""In a narrower network, making the bytes costs as much as their products save."""
 DEVIATIONS = 8.0
 """Normalized states are clipped this far from their mean."""
 Network = TypeVar("Network", bound=nn.Module)
