@@ -88,7 +88,7 @@ def test_a_few_validation_words_do_not_make_a_barely_trained_network_trusted(tra
     assert reranker.rerank(["vat"], decoded(1))[0][0][0][0] == chosen
 
 
-words = st.text("abéEd", min_size=1, max_size=6).filter(
+words = st.text("abéEd\0", min_size=1, max_size=6).filter(
     lambda word: skeleton(word) == skeleton(skeleton(word))
 )
 

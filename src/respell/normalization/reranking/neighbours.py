@@ -26,7 +26,7 @@ class _Places(NamedTuple):
         codes = code_points("\n".join([*words, ""]))
         present = np.flatnonzero(np.bincount(codes, minlength=ord("\n") + 1))
         bases = np.zeros(present.max(initial=ord("\n")) + 1, np.uint32)
-        bases[present] = code_points(base("".join(map(chr, present))))
+        bases[present] = code_points(base("".join(map(chr, present)))) + 1
         bases[ord("\n")] = 0
         codes = bases.take(codes)
         codes = codes[codes != np.roll(codes, 1)]
