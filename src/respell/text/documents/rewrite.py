@@ -20,6 +20,7 @@ from respell.text.documents.planning import check_in_place
 from respell.text.documents.reports import Reports, Result
 from respell.text.documents.streams import Joiner, Output, Watched
 from respell.text.documents.transaction import Transaction, finish_killed_runs
+from respell.text.garbage import collecting_seldom
 from respell.text.passed_over import PassedOver
 from respell.text.spans import impose
 from respell.text.summary import Summary
@@ -71,6 +72,7 @@ class Rewriter:
     def _count(self, size: int) -> None:
         self.bytes_read += size
 
+    @collecting_seldom()
     def run(self, jobs: Sequence[Job], in_place: Transaction | None = None, alone: bool = False) -> None:
         """A file that is `alone` must have a use for all the options."""
         try:
