@@ -1,6 +1,6 @@
 """How `respell normalize --jobs` and the Ray Data example scale from one worker to two, each with one thread.
 
-python benchmarks/jobs.py [--megabytes 4]
+python benchmarks/jobs.py [--megabytes 2]
 
 The folder holds pages of Ligurian lines, each made of the halves of two real ones. Times include start-up.
 """
@@ -31,7 +31,7 @@ def write_pages(folder: Path, size: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=4)
+    parser.add_argument("--megabytes", type=float, default=2)
     size = int(parser.parse_args().megabytes * 10**6)
     normalize = ["-m", "respell", "normalize", "in", "-o", "out"]
     ways = {
