@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import torch
 
 from respell.errors import RespellError, require
-from respell.normalization.answers.forms import with_answers
+from respell.normalization.answers.forms import Obeyed, with_answers
 from respell.normalization.corrections import Corrections, Match, overrule
 from respell.normalization.lines import Confidences, Lines, Run
 from respell.normalization.models.base import BaseModel, Request, SegmentCandidates
@@ -22,10 +22,11 @@ CHUNK_CHARACTERS = 200_000
 class _Decoded(NamedTuple):
     line: str
     runs: list[Run]
-    candidates: Iterator[SegmentCandidates]
+    candidates: list[SegmentCandidates]
     """Of the runs' segments."""
     confidences: Confidences
     corrections: list[Match]
+    foreign: Spans
 
 
 class Normalizer:
@@ -73,10 +74,9 @@ class Normalizer:
         above zero samples a spelling, by `seed`, in place of the likeliest.
         `foreign` may give, for each line, the spans that are in another language. No others are then looked for.
         """
+        obeyed = Obeyed(self.model.answers)
         return [
-            self._analysis(each).target
-            if each.corrections or self.rules.affects(each.line)
-            else self._lines.target(each.line, each.runs, each.candidates)
+            self._target(each, obeyed)
             for each in self._decode(
                 lines, tag, temperature, seed, foreign, with_confidence=self.rules.threshold > 0
             )
@@ -100,9 +100,19 @@ class Normalizer:
         """Whether to normalize what a document declares to be in this language, given some of that text."""
         return not self.rules.keep_foreign or is_among(code, sample, is_main, self.languages)
 
+    def _target(self, decoded: _Decoded, obeyed: Obeyed) -> str:
+        """Most lines need no analysis, since nothing overrules the model."""
+        if not decoded.corrections and not self.rules.affects(decoded.line):
+            target = self._lines.target(decoded.line, decoded.runs, iter(decoded.candidates))
+            if obeyed(decoded.line, target):
+                return target
+        return self._analysis(decoded).target
+
     def _analysis(self, decoded: _Decoded) -> Analysis:
-        line, runs, candidates, confidences, corrections = decoded
-        analysis = self._lines.analysis(line, runs, candidates, confidences)
+        line, runs, candidates, confidences, corrections, foreign = decoded
+        if answers := self.model.answers:
+            corrections = with_answers(line, foreign, answers, corrections)
+        analysis = self._lines.analysis(line, runs, iter(candidates), confidences)
         return self.rules.apply(overrule(analysis, corrections))
 
     def _candidates(
@@ -149,11 +159,9 @@ class Normalizer:
             distinct = list({text: None for line in runs for run in line for text, _ in run.segments})
             found, confidences = self._candidates(distinct, request, with_confidence)
             for line, own, spans in zip(chunk, runs, foreign, strict=True):
-                candidates = iter([found[segment] for run in own for segment, _ in run.segments])
+                candidates = [found[segment] for run in own for segment, _ in run.segments]
                 corrections = self.corrections.matches(line, spans) if self.corrections else []
-                if answers := self.model.answers:
-                    corrections = with_answers(line, spans, answers, corrections)
-                yield _Decoded(line, own, candidates, confidences, corrections)
+                yield _Decoded(line, own, candidates, confidences, corrections, spans)
 
 
 def _chunks(lines: Sequence[str]) -> Iterator[list[str]]:

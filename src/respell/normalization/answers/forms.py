@@ -1,6 +1,7 @@
 """An answer as it is typed, and as it stands in a line."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 import regex
 
@@ -66,6 +67,28 @@ def answered(line: str, foreign: Spans, answers: Mapping[str, str]) -> Iterator[
         answer = answers.get(plain(composed(line[start:end])))
         if answer and not any(begin < end and start < stop for begin, stop in foreign):
             yield Span(start, end, spelled(line[start:end], answer))
+
+
+class Obeyed:
+    """Tells whether a line's target has all answers already, which spares putting them in one by one."""
+
+    def __init__(self, answers: Mapping[str, str]) -> None:
+        self._answers, self._due = answers, cache(self._as_answered)
+
+    def __call__(self, line: str, target: str) -> bool:
+        if not self._answers:
+            return True
+        old, new = line.split(), target.split()
+        return len(old) == len(new) and all(
+            due in (None, given) for due, given in zip(map(self._due, old), new, strict=True)
+        )
+
+    def _as_answered(self, stretch: str) -> str | None:
+        """For text without spaces; None if it holds no answered word."""
+        spans = list(answered(stretch, [], self._answers))
+        for start, end, text, *_ in reversed(spans):
+            stretch = stretch[:start] + text + stretch[end:]
+        return stretch if spans else None
 
 
 def words_of(text: str) -> list[str]:
