@@ -82,3 +82,8 @@ def composed(text: str) -> str:
 def tidy(text: str) -> str:
     """NFC, with single spaces between words and none at the ends."""
     return " ".join(nfc(text).split())
+
+
+def print_forms_beyond(known: set[str]) -> dict[int, str]:
+    """A table that gives known letters for a long s or a ligature that is not known itself."""
+    return {ord(c): letters for c, letters in PRINT_FORMS.items() if c not in known and known >= set(letters)}

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
+from respell.normalization.answers.forms import Obeyed
 from respell.normalization.channel.alignment import align
 from respell.normalization.channel.corpus import Corpus, word_spans
 from respell.normalization.channel.counts import Conditional, Weights, Window
@@ -15,6 +16,7 @@ from respell.normalization.channel.letters import END, NOTHING
 from respell.normalization.channel.lexicon import Lexicon
 from respell.normalization.channel.search import search
 from respell.normalization.channel.state import from_arrays, to_arrays
+from respell.text.frequencies import native_words, word_frequencies
 
 words = st.text("abſé𐌰'", min_size=1, max_size=9)
 
@@ -91,3 +93,27 @@ def test_a_list_restores_the_letters_that_case_folding_took_from_a_language():
         True,
         False,
     ]
+
+
+def test_a_letter_that_stands_for_two_does_so_before_any_letter():
+    old, modern = (
+        ["syn", "myn", "tyd", "wyd", "blyf", "vyf"] * 3,
+        ["sijn", "mijn", "tijd", "wijd", "blijf", "vijf"] * 3,
+    )
+    untrained = Edits.untrained([])
+    edits = Edits.fit(untrained.align(old, modern), Weights(*np.ones((2, len(old)))), [])
+    assert search(["ryk"], edits, None)[0][0] == "rijk"
+
+
+def test_quoted_foreign_words_are_left_out_of_a_language_but_loans_and_shared_words_stay():
+    dutch = native_words("nl", 200_000)
+    assert {"also", "should", "january"} <= word_frequencies("nl").keys() - dutch.keys()
+    assert {"der", "des", "is", "water", "computer"} <= dutch.keys()
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [("Zo, daar en", True), ("Zo, daer en", True), ("Soo, daar en", False), ("Zo, da ar en", False)],
+)
+def test_a_target_obeys_the_answers_whatever_it_does_to_other_words(target, expected):
+    assert Obeyed({"soo": "zo", "en": "en"})("Soo, daer en", target) is expected

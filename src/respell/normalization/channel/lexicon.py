@@ -115,7 +115,8 @@ class Lexicon:
     def _derived(self, word: str) -> float:
         """The frequency of a word that is listed in parts, or in case-folded form, as `ß` is under `ss`."""
         if word.isalpha():
-            return self._parts.get(word.casefold(), 0) / 2 if PRINT_FORMS.keys().isdisjoint(word) else 0
+            frequency = self._parts.get(word.casefold(), 0)
+            return frequency / 2 if frequency and PRINT_FORMS.keys().isdisjoint(word) else 0
         if " " in word:
             return math.prod(self._parts.get(part, 0) for part in word.split(" "))
         rarest, *others = sorted(self._parts.get(part, 0) for part in _SEPARATOR.split(word))

@@ -1,7 +1,8 @@
 """Read running text with a trained channel: each word by itself first, and then between its neighbours."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from respell.normalization.channel.candidates import Candidates, softmax_within
 from respell.normalization.channel.corpus import Corpus
 from respell.normalization.channel.evidence import Evidence, trust
-from respell.normalization.channel.letters import spans_of
+from respell.normalization.channel.letters import best_first, spans_of
 from respell.normalization.channel.search import search
 from respell.normalization.channel.state import Labels, State
 from respell.normalization.channel.usage import Usage
@@ -48,11 +49,11 @@ class Reader:
     def _usage(self) -> Usage:
         return Usage(self.state.corpus, self.state.candidates, self.state.mono)
 
-    def read(self, segments: Sequence[Sequence[Key]]) -> list[list[tuple[str, float]]]:
+    def read(self, segments: Sequence[Sequence[Key]]) -> Iterator[list[tuple[str, float]]]:
         """For all words of the segments in a row: their modern forms with log-probabilities, the best first."""
         keys = [key for segment in segments for key in segment]
         if not keys:
-            return []
+            return iter(())
         numbers = {key: at for at, key in enumerate(dict.fromkeys(keys))}
         readings, tokens = self._readings(list(numbers)), np.array([numbers[key] for key in keys])
         sizes = np.array([len(reading.forms) for reading in readings])
@@ -65,16 +66,11 @@ class Reader:
         modern = np.exp(-np.logaddexp(0, -odds - self.weights["modern"]))[places] * is_open
         probabilities *= 1 - modern[owners]
         probabilities[sizes[tokens].cumsum() - sizes[tokens]] += modern
-        forms = [form for reading in readings for form in reading.forms]
-        order = np.lexsort((-probabilities, owners))
+        forms = np.array([form for reading in readings for form in reading.forms], object)
+        order = best_first(owners, probabilities)
         order = order[probabilities[order] > 1e-4]
-        found: list[list[tuple[str, float]]] = [[] for _ in keys]
-        for token, slot, score in zip(
-            *(each.tolist() for each in (owners[order], slots[order], np.log(probabilities[order]))),
-            strict=True,
-        ):
-            found[token].append((forms[slot], score))
-        return found
+        found = list(zip(forms[slots[order]].tolist(), np.log(probabilities[order]).tolist(), strict=True))
+        return (found[a:b] for a, b in pairwise([0, *np.bincount(owners[order]).cumsum().tolist()]))
 
     def forms(self, keys: list[Key]) -> list[dict[str, float]]:
         """The modern forms of words of old text, wherever they stand, with their probabilities.
@@ -93,7 +89,7 @@ class Reader:
         self, probabilities: np.ndarray, forms: np.ndarray, tokens: np.ndarray, places: np.ndarray
     ) -> np.ndarray:
         """The probabilities of the tokens' forms, given the best forms of their neighbours in the same place."""
-        order = np.lexsort((-probabilities, tokens))
+        order = best_first(tokens, probabilities)
         best = forms[order[np.searchsorted(tokens, np.arange(len(places)))]]
         joined = places[1:] == places[:-1]
         before, after = np.r_[-1, np.where(joined, best[:-1], -1)], np.r_[np.where(joined, best[1:], -1), -1]

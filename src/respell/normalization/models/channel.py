@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
-from typing import Any
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -18,7 +18,7 @@ from respell.normalization.models.base import BaseModel, Candidate, Request, Seg
 from respell.normalization.models.guards import PLACEHOLDER
 from respell.normalization.models.profile import Profile
 from respell.text.align import spaced_words
-from respell.text.folding import APOSTROPHES, PRINT_FORMS, lower, plain
+from respell.text.folding import APOSTROPHES, lower, plain, print_forms_beyond
 
 
 @dataclass
@@ -96,18 +96,32 @@ class Channel(BaseModel):
     @cached_property
     def _print_forms(self) -> dict[int, str]:
         """A long s or a ligature that the corpus never had stands for its plain letters."""
-        letters = set("".join(self.state.corpus.words))
-        return {ord(form): spelled for form, spelled in PRINT_FORMS.items() if lower(form) not in letters}
+        letters = "".join(set("".join(self.state.corpus.words)))
+        return print_forms_beyond({*letters, *letters.upper()})
 
     def decode(self, segments: Sequence[str], request: Request) -> list[SegmentCandidates]:
         require(not request.temperature, "a channel model gives its likeliest spelling, and cannot sample")
-        split = [spaced_words(segment.translate(self._print_forms)) for segment in segments]
-        spans = {word: _readable(word) for words in split for word in words}
-        keys = {word: [(plain(word[a:b]), word[a].isupper()) for a, b in own] for word, own in spans.items()}
-        found = iter(
-            self._reader.read([_opened([key for word in words for key in keys[word]]) for words in split])
-        )
-        return [[_candidates(lower(word), spans[word], found) for word in words] for words in split]
+        split = [list(map(_layout, spaced_words(each.translate(self._print_forms)))) for each in segments]
+        found = self._reader.read([_opened([key for word in words for key in word.keys]) for words in split])
+        return [[_candidates(word, found) for word in words] for words in split]
+
+
+class _Layout(NamedTuple):
+    """A stretch without spaces, in lower case."""
+
+    keys: tuple[Key, ...]
+    words: tuple[str, ...]
+    around: tuple[str, ...]
+    """What stands before each word, and after the last."""
+
+
+@lru_cache(maxsize=100_000)
+def _layout(text: str) -> _Layout:
+    """Beside hidden letters, as in `viiii`, there is no word."""
+    spans = [(a, b) for a, b in word_spans(text) if 2 * PLACEHOLDER not in text[max(a - 2, 0) : b + 2]]
+    folded, edges = lower(text), [0, *chain.from_iterable(spans), len(text)]
+    parts = tuple(folded[a:b] for a, b in pairwise(edges))
+    return _Layout(tuple((plain(text[a:b]), text[a].isupper()) for a, b in spans), parts[1::2], parts[::2])
 
 
 def _opened(keys: list[Key]) -> list[Key]:
@@ -115,21 +129,16 @@ def _opened(keys: list[Key]) -> list[Key]:
     return [(word, False) for word, _ in keys[:1]] + keys[1:]
 
 
-def _readable(word: str) -> list[tuple[int, int]]:
-    """The spans of the words in a stretch without spaces, but for those beside hidden letters, as in `viiii`."""
-    return [(a, b) for a, b in word_spans(word) if 2 * PLACEHOLDER not in word[max(a - 2, 0) : b + 2]]
-
-
-def _candidates(word: str, spans: list[tuple[int, int]], found: Iterator[list[Candidate]]) -> list[Candidate]:
-    """The best form of each span, with the other forms of the last one."""
-    if not spans:
-        return [(word, 0.0)]
-    *first, last = islice(found, len(spans))
-    head, total = word[: spans[0][0]], 0.0
-    for (start, end), (following, _), ((form, score), *_) in zip(spans, spans[1:], first, strict=False):
-        head, total = head + _typeset(form, word[start:end]) + word[end:following], total + score
-    start, end = spans[-1]
-    return [(head + _typeset(form, word[start:end]) + word[end:], total + score) for form, score in last]
+def _candidates(layout: _Layout, found: Iterator[list[Candidate]]) -> list[Candidate]:
+    """The best form of each word, with the other forms of the last one."""
+    _, words, around = layout
+    head, total = around[0], 0.0
+    if not words:
+        return [(head, total)]
+    for place in range(1, len(words)):
+        form, score = next(found)[0]
+        head, total = head + _typeset(form, words[place - 1]) + around[place], total + score
+    return [(head + _typeset(form, words[-1]) + around[-1], total + score) for form, score in next(found)]
 
 
 def _typeset(form: str, source: str) -> str:

@@ -12,7 +12,7 @@ import regex
 from respell.normalization.models.guards import PLACEHOLDER, RARE, Guards
 from respell.text.align import align_characters, align_words
 from respell.text.case import carry_case
-from respell.text.folding import PRINT_FORMS, lower
+from respell.text.folding import lower, print_forms_beyond
 from respell.text.pairs import Pair
 from respell.text.segments import cut, cut_words
 
@@ -99,8 +99,7 @@ class Profile:
 
     @cached_property
     def _print_forms(self) -> dict[int, str]:
-        known = set(self.characters)
-        return {ord(c): plain for c, plain in PRINT_FORMS.items() if c not in known and known >= set(plain)}
+        return print_forms_beyond(set(self.characters))
 
     def mask(self, text: str, also: Container[int] = ()) -> tuple[str, list[str]]:
         """Put a placeholder for each letter that is unknown, bears an unknown mark or stands at a place in `also`.
