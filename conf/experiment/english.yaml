@@ -7,9 +7,9 @@ defaults:
 data:
   corpus: ${respell.data:eebo}
   language: en
-  most_uses: 3
+  most_uses: 2
 backnormalize:
-  characters: 400000
+  characters: 700000
   with_targets: false
 reverse:
   schedule:
