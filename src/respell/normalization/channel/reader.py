@@ -18,8 +18,6 @@ from respell.normalization.channel.usage import Usage
 MOST_CANDIDATES, MOST_REMEMBERED = 6, 200_000
 MOST_FROM_A_WORD = 5.0
 """In log-odds that its segment is in modern spelling already."""
-MODERN_IN_OLD = 0.2
-"""Old text may be later than the corpus, so this share of its words are as in modern text."""
 AS_IN_MODERN_TEXT = 0.6
 """The least probability that a word stays, out of context, if it is no commoner than in modern text."""
 Key = tuple[str, bool]
@@ -109,7 +107,7 @@ class Reader:
         return [known[key] for key in keys]
 
     def _of_corpus(self, keys: list[Key]) -> tuple[Candidates, np.ndarray]:
-        """The words' candidates, and the log-probability of each word in old text."""
+        """The words' candidates, and the probability of each word in the corpus."""
         rows, (word, forms, probabilities) = (
             np.array([self._rows[word] for word, _ in keys]),
             self.state.candidates,
@@ -117,7 +115,7 @@ class Reader:
         starts = np.searchsorted(word, rows)
         slots, owners = spans_of(starts, np.searchsorted(word, rows, "right") - starts)
         found = Candidates(owners, [forms[slot] for slot in slots.tolist()], probabilities[slots])
-        return found, np.log(self.state.corpus.counts[rows].clip(1) / self._tokens)
+        return found, self.state.corpus.counts[rows].clip(1) / self._tokens
 
     def _of_new(self, keys: list[Key]) -> tuple[Candidates, np.ndarray]:
         words, capitals = [word for word, _ in keys], np.array([capital for _, capital in keys], int)
@@ -131,18 +129,16 @@ class Reader:
         )
         evidence.add_usage(self._usage.tokens[self._usage.numbers(found.forms)])
         written = np.bincount(found.word, np.exp(evidence.values["prior"] + evidence.values["channel"]))
-        return found.scored(evidence.scores(self.weights)), np.log(written.clip(1e-300, 1 / self._tokens))
+        return found.scored(evidence.scores(self.weights)), written.clip(1e-300, 1 / self._tokens)
 
     def _modern_odds(
         self, words: list[str], prior: np.ndarray, as_read: np.ndarray, as_written: np.ndarray
     ) -> np.ndarray:
         """Half of any text is taken to be on the corpus's subject, and half on those of modern text."""
         edits = self.state.edits
-        modern = as_read + prior
+        modern = (as_read + prior).clip(1e-300)
         old = as_written + prior * np.exp(edits.log_writing(edits.align(words, words)))
-        return -np.log(MODERN_IN_OLD + (1 - MODERN_IN_OLD) * old / modern.clip(1e-300)).clip(
-            max=MOST_FROM_A_WORD
-        )
+        return np.log(modern / old).clip(-MOST_FROM_A_WORD, MOST_FROM_A_WORD)
 
     def _packed(self, keys: list[Key], found: Candidates, old: np.ndarray) -> list[Reading]:
         tables = [
@@ -161,6 +157,6 @@ class Reader:
         itself = sizes.cumsum() - sizes
         as_read = self._usage.tokens[facts[itself, 1].astype(int)] / self._tokens
         odds = self._modern_odds(
-            [word for word, _ in keys], np.exp(priors.log_probability[itself]), as_read, np.exp(old)
+            [word for word, _ in keys], np.exp(priors.log_probability[itself]), as_read, old
         )
         return list(map(Reading, map(list, tables), np.split(facts, sizes.cumsum()[:-1]), odds.tolist()))
