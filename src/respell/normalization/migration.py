@@ -14,7 +14,11 @@ from respell.text.marks import ENDS_SENTENCE, ROMAN_NUMERAL
 def from_format_2(config: dict[str, Any], reranker: bytes | None) -> dict[str, Any]:
     """Format 2 has no languages, and knows less of what its data changes. Its models read capitals as they did."""
     profile, weights = dict(config["profile"]), config["reranker"]
-    guards = Guards(loose=ENDS_SENTENCE.sub("", profile.pop("loose")), symbols=profile.pop("symbols"))
+    guards = Guards(
+        loose=ENDS_SENTENCE.sub("", profile.pop("loose")),
+        symbols=profile.pop("symbols"),
+        opening_apostrophes=True,
+    )
     if reranker:
         guards = guards.widened(_word_pairs(stored_words(load(reranker))[SEEN]), set())
         weights = weights | {"same_skeleton": weights["akin"]}

@@ -100,3 +100,10 @@ def test_a_space_before_punctuation_goes_only_if_it_mostly_does_in_the_data(join
 def test_a_sign_that_large_data_drops_a_few_times_stays(words, result):
     pairs = [Pair("<das>", "das")] * 3 + [Pair("und das ist so", "und das ist so")] * (words // 4)
     assert (admitted(pairs, "<das>", "das") or "<das>") == result
+
+
+def test_an_opening_apostrophe_goes_only_if_it_does_in_the_data():
+    elided = [Pair("lou'd", "loved")] * 20
+    assert admitted(elided, "arm'd", "armed") == "armed"
+    assert admitted(elided, "('tis", "(etis") is None
+    assert admitted([*elided, *[Pair("'t", "het")] * 5], "'t", "het") == "het"

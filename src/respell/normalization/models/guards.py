@@ -10,14 +10,15 @@ from operator import le
 from rapidfuzz.distance import Levenshtein
 
 from respell.text.align import spaced_words, word_pieces
-from respell.text.folding import base, lower
+from respell.text.folding import APOSTROPHES, base, lower
 from respell.text.marks import ENDS_SENTENCE, INITIAL_OR_NUMERAL, MARK, kind_of, split_edges
 
 PLACEHOLDER = "\ufffd"
 """Stands, for the model, in place of a character that it does not know. Models are trained to copy it."""
 LONG_WORD = 24
 _LETTERS = re.compile(r"(?:[^\W\d_]| )+")
-_SPACED_MARK = re.compile(r"(?<= )[^\w ]+(?![^ ])")
+_SPACED_MARK = re.compile(r"(?<= )[^\w ]{1,3}(?![^ ])")
+_OPENING = re.compile(rf"[^\w{APOSTROPHES}]*[{APOSTROPHES}]")
 RARE = 1e-4
 """A change to a sign is a slip of the data if fewer than this share of the words show it."""
 WordPairs = Mapping[tuple[str, str], int]
@@ -44,6 +45,8 @@ class Guards:
     """Whether the data respells Roman numerals in small letters, as in `iij` to `iii`."""
     detached: list[str] = field(default_factory=list)
     """The punctuation that keeps a space before it, because the data mostly leaves one there."""
+    opening_apostrophes: bool = False
+    """Whether the data changes the apostrophe that opens a word, as in `'t` to `het`."""
 
     def widened(self, words: WordPairs, loose: set[str]) -> "Guards":
         """These guards, with all that more data allows. `loose` holds the characters that it changes at times."""
@@ -61,6 +64,7 @@ class Guards:
             homographs=sorted({*self.homographs, *homographs}),
             small_numerals=self.small_numerals or small_numerals,
             detached=sorted({*self.detached, *apart} - joined),
+            opening_apostrophes=self.opening_apostrophes or _changes_opening_apostrophes(words),
         )
 
     @cached_property
@@ -121,6 +125,8 @@ class Guards:
         """Whether a candidate has a word's placeholders, digits and punctuation, and no others."""
         if PLACEHOLDER not in source and _LETTERS.sub("", source) == _LETTERS.sub("", candidate):
             return True
+        if not self.opening_apostrophes and _OPENING.match(source) and not _OPENING.match(candidate):
+            return False
         free = self.loose + self.abbreviation_in(source)
         ours, theirs = Counter(MARK.findall(source)), Counter(MARK.findall(candidate))
         signs = (c for c in MARK.sub("", source) if not (c.isalpha() or c in free))
@@ -216,6 +222,13 @@ def _spaced_marks(words: WordPairs) -> tuple[set[str], set[str]]:
                 if _SPACED_MARK.fullmatch(" " + word, 1):
                     votes[word] += count if piece.endswith(" ") else -count
     return {word for word in votes if votes[word] > 0}, {word for word in votes if votes[word] <= 0}
+
+
+def _changes_opening_apostrophes(words: WordPairs) -> bool:
+    opened = [(not _OPENING.match(new), count) for (old, new), count in words.items() if _OPENING.match(old)]
+    return sum(count for changed, count in opened if changed) >= max(
+        sum(count for _, count in opened) / 10, 3
+    )
 
 
 def _abbreviations(words: WordPairs) -> list[str]:

@@ -44,17 +44,17 @@ DEFAULT_PRIOR = {
 }
 # For a reranker that knows a language's word frequencies and nothing else.
 LANGUAGE_PRIOR = {
-    "model": 0.6,
-    "unproposed": -1.0,
-    "same_start": 0.3,
-    "same_end": 0.3,
-    "length": 0.0,
-    "mono_unknown": -2.0,
-    "mono_frequency": 0.25,
-    "mono_length": 0.1,
-    "unchanged": 0.5,
-    "distance": 0.0,
-    "skeleton_distance": -0.3,
+    "model": 0.9,
+    "unproposed": -2.3,
+    "same_start": 0.6,
+    "same_end": 0.0,
+    "length": 0.3,
+    "mono_unknown": -2.2,
+    "mono_frequency": 0.35,
+    "mono_length": 0.05,
+    "unchanged": -0.1,
+    "distance": 0.15,
+    "skeleton_distance": -0.6,
 }
 FEATURES = tuple(LOW_RESOURCE_PRIOR)
 FEWEST_TO_CHOOSE = 500  # words in doubt; with fewer, chance would choose the prior

@@ -18,7 +18,7 @@ from respell.normalization.reranking.features import Table
 from respell.normalization.reranking.files import from_arrays, to_arrays
 from respell.normalization.reranking.lexicon import LanguageLexicon, Lexicon, Lexicons, SeenWords
 from respell.normalization.reranking.options import Margins, Options
-from respell.normalization.reranking.priors import FEATURES, LOW_RESOURCE_PRIOR, Judged
+from respell.normalization.reranking.priors import FEATURES, LANGUAGE_PRIOR, LOW_RESOURCE_PRIOR, Judged
 from respell.text.align import word_pieces
 from respell.text.ngrams import NgramModel
 from respell.text.pairs import Pair
@@ -51,7 +51,8 @@ class Reranker:
     @classmethod
     def of_language(cls, code: str) -> "Reranker":
         """One that knows the language's word frequencies alone, and so holds nothing of the training text."""
-        return cls({"mono": LanguageLexicon(code)}, SeenWords(NgramModel([]), {}), dict(LOW_RESOURCE_PRIOR))
+        weights = dict.fromkeys(FEATURES, 0.0) | LANGUAGE_PRIOR
+        return cls({"mono": LanguageLexicon(code)}, SeenWords(NgramModel([]), {}), weights)
 
     @property
     def holds_words(self) -> bool:

@@ -39,7 +39,7 @@ def card_of(
     """A named set gives the model its licence only if nothing else went into the model."""
     known = About() if data.train else NAMED.get(data.part or data.name or "", About())
     is_taught = data.corpus and "corpus" not in metrics
-    unchecked = ["valid"] if is_taught and splits.valid_is_held_out else []
+    unchecked = ["valid"] if splits.valid_is_taught else []
     facts = {
         "Licence of the pairs": known.license,
         "Training pairs": splits.train and f"{len(splits.train):,}",

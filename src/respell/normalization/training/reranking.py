@@ -56,8 +56,9 @@ def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
 
 
 def train_language_reranker(model: Model, valid: Sequence[Pair], language: str) -> Reranked:
+    """Without validation pairs, it keeps the prior's weights."""
     final = Reranker.of_language(language)
-    return Reranked(final, _tune(final, model, valid, fit_language_weights))
+    return Reranked(final, _tune(final, model, valid, fit_language_weights) if valid else [final])
 
 
 def _extended(parent: Reranker, model: Model, splits: Splits) -> Reranker:
