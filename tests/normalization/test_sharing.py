@@ -169,7 +169,7 @@ def test_any_model_in_the_package_is_listed_and_loads_by_name(toy_model, tmp_pat
     main(["models"])
     _, ligurian, toy, *_ = (" ".join(line.split()) for line in capsys.readouterr().out.splitlines())
     assert ligurian.startswith(
-        "ligurian 1846–1909 Lusito, Ferrante and Maillard 2023 cc-by-4.0 character error"
+        "ligurian 1846–1909 Lusito, Ferrante and Maillard 2023 cc-by-4.0 word error"
     )
-    assert toy.startswith("toy - - - character error") and toy.endswith("% (validation)")
+    assert toy.startswith("toy - - - word error") and toy.endswith("% (validation)")
     assert respell.load("toy").normalize(["svn"]) == ["sun"]

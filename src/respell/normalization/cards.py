@@ -58,10 +58,10 @@ def read_card(folder: Path) -> dict[str, Any]:
 
 
 def headline(metadata: Mapping[str, Any]) -> str | None:
-    """The first score of the last part, which is the test part if there is one."""
+    """The word error, or else the first score, of the last part, which is the test part if there is one."""
     for model in metadata.get("model-index", ()):
         result = model["results"][-1]
-        score = result["metrics"][0]
+        score = min(result["metrics"], key=lambda each: each["type"] != "wer")
         return f"{score['name'].lower()} {score['value']:.2f}% ({result['dataset']['split']})"
     return None
 
