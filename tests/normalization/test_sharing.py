@@ -168,8 +168,6 @@ def test_any_model_in_the_package_is_listed_and_loads_by_name(toy_model, tmp_pat
     monkeypatch.setattr(bundled, "HOME", tmp_path)
     main(["models"])
     _, ligurian, toy, *_ = (" ".join(line.split()) for line in capsys.readouterr().out.splitlines())
-    assert ligurian.startswith(
-        "ligurian 1846–1909 Lusito, Ferrante and Maillard 2023 cc-by-4.0 word error"
-    )
+    assert ligurian.startswith("ligurian 1846–1909 Lusito, Ferrante and Maillard 2023 cc-by-4.0 word error")
     assert toy.startswith("toy - - - word error") and toy.endswith("% (validation)")
     assert respell.load("toy").normalize(["svn"]) == ["sun"]

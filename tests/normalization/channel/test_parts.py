@@ -117,3 +117,10 @@ def test_quoted_foreign_words_are_left_out_of_a_language_but_loans_and_shared_wo
 )
 def test_a_target_obeys_the_answers_whatever_it_does_to_other_words(target, expected):
     assert Obeyed({"soo": "zo", "en": "en"})("Soo, daer en", target) is expected
+
+
+def test_a_hyphen_does_not_become_an_apostrophe():
+    lexicon = Lexicon.build({"self": 0.1, "treason": 0.1, "to'rd": 0.1}, Corpus.of_counts({}))
+    assert lexicon.may_stand_for("selfe-treason", "self-treason")
+    assert not lexicon.may_stand_for("selfe-treason", "self'treason")
+    assert lexicon.may_stand_for("to-rd", "to'rd")

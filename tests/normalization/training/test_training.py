@@ -69,6 +69,15 @@ def test_training_stops_early_and_keeps_the_best_model(train, tmp_path):
     assert metrics["valid"]["cer"] == min(curve) < curve[-1]
 
 
+def test_training_does_not_stop_during_the_warm_up(train, tmp_path):
+    (tmp_path / "valid.tsv").write_text("the phvn ladie rvn\tthe phvn ladie rvn\n")
+    schedule = (f"model.schedule.{each}" for each in ("epochs=6", "patience=1", "warmup_steps=1000"))
+    train(tmp_path / "run", f"data.valid={tmp_path / 'valid.tsv'}", "model.rerank=false", *schedule)
+    curve = [point["valid/cer"] for point in read_history(tmp_path / "run")]
+    assert len(curve) == 6
+    assert curve[-2] > curve[0]
+
+
 def test_a_finished_run_is_not_overwritten_unasked(train, toy_model, tmp_path):
     out = shutil.copytree(toy_model.parent, tmp_path / "run")
     (out / "notes.txt").write_text("mine")

@@ -90,13 +90,15 @@ class Lexicon:
         return float(self.frequencies[-1])
 
     def may_stand_for(self, old: str, modern: str) -> bool:
-        """Any short words could be strung together, so that takes an old word with as many parts.
+        """Any short words could be strung together, so that takes an old word with as many parts and those signs.
 
         The letters of a sign say nothing, so only a label gives it a form.
         """
         if old == SIGN or " " in modern:
             return False
-        return modern.isalpha() or modern in self._rows or _count_parts(modern) <= _count_parts(old)
+        if modern.isalpha() or modern in self._rows:
+            return True
+        return _count_parts(modern) <= _count_parts(old) and set(_SEPARATOR.findall(modern)) <= set(old)
 
     def priors(self, words: Sequence[str]) -> Priors:
         index = {word: at for at, word in enumerate(dict.fromkeys(words))}
