@@ -98,6 +98,18 @@ def test_gaps_and_rewritten_passages_are_left_out():
     ]
 
 
+@pytest.mark.parametrize("numbered", ["{0}{1}.", "{1}{0}.", "{1}¹²."])
+def test_numbers_of_verses_and_notes_stay_out_of_the_pairs(numbered):
+    text = sentences(20)
+    new = " ".join(numbered.format(number, line[:-1]) for number, line in enumerate(text, 1))
+    assert targets(aligned(aged(" ".join(text)), new)) == text
+
+
+def test_numbers_that_both_editions_have_stay():
+    line = "On the 25th of May, 1,200 men of the 3rd company saved 4d in 1611-12."
+    assert targets(aligned(aged(line), line)) == [line]
+
+
 def test_moved_passages_are_found():
     text = sentences(60)
     alignment = aligned(aged(" ".join(text)), " ".join(text[45:] + text[15:45] + text[:15]))

@@ -20,9 +20,11 @@ from respell.text.folding import nfc, skeleton
 
 # Scripts without spaces are aligned by character.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\p{{Co}}&⁊~\u200c\u200d]--[{_UNSPACED}]]"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{Co}}&⁊~\u200c\u200d]--[{_UNSPACED}]]"
+# A number at a word's edge is a word of its own: those of verses and notes often touch the text.
 _WORD = regex.compile(
-    rf"([{_UNSPACED}]\p{{M}}*|['’]?{_LETTER}+(?:['’‐=⸗·-]{_LETTER}+)*['’]?)", regex.VERSION1
+    rf"([{_UNSPACED}]\p{{M}}*|\p{{N}}+|['’]?{_LETTER}+(?:(?:['’‐=⸗·-]|\p{{N}}++){_LETTER}+)*['’]?)",
+    regex.VERSION1,
 )
 _KEY_LENGTH = 100
 _SPACES = re.compile(r"\s+")
