@@ -152,10 +152,29 @@ def test_mistakes_get_one_line_and_only_hf_names_reach_the_hub(hub, tmp_path):
         assert "\n" not in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("English", "english"),
+        ("frensh", "french"),
+        ("slovenian", "slovene"),
+        ("nl", "dutch"),
+        ("ger", "german"),
+    ],
+)
+def test_a_mistaken_name_is_answered_with_the_right_one(name, meant, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(respell.RespellError, match=f"did you mean {meant}"):
+        respell.load(name)
+
+
 def test_a_users_folder_wins_over_a_ready_model(toy_model, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert [respell.load(name).normalize(["Ûnn-a"]) for name in ("ligurian", "bundled")] == [["Unna"]] * 2
     Path("ligurian").mkdir()
+    Path("ligurian/letter.txt").write_text("Ûnn-a")
+    assert respell.load("ligurian").normalize(["Ûnn-a"]) == ["Unna"]
+    Path("ligurian/run.json").write_text("{}")  # a training that has not finished
     with pytest.raises(respell.RespellError, match="hides the ready model"):
         respell.load("ligurian")
     shutil.copytree(toy_model, "ligurian", dirs_exist_ok=True)

@@ -1,11 +1,14 @@
 """Find the model that a user names: a folder, a ready model, or one on the Hugging Face Hub."""
 
 import re
+from difflib import get_close_matches
 from pathlib import Path
 
 from respell.bundled import BUNDLED, ready_models
 from respell.errors import RespellError, require
+from respell.runs.folder import RECORD
 from respell.text.files import read_json
+from respell.text.ready_languages import models_of
 
 CONFIG = "config.json"
 HUB = "hf:"
@@ -13,23 +16,32 @@ _REPOSITORY = re.compile(rf"{HUB}([\w.-]+/[\w.-]+)(?:@(.+))?")
 
 
 def is_name(path: Path) -> bool:
-    """Whether this names a ready model or one on the hub. A user's folder of that name wins."""
-    return not path.is_dir() and bool(_ready(path) or str(path).startswith(HUB))
+    """Whether this names a ready model or one on the hub. A model or a run of that name wins; a folder of texts does not."""
+    is_own = any((path / name).exists() for name in (CONFIG, "model", RECORD))
+    return not is_own and bool(_ready(path) or str(path).startswith(HUB))
 
 
 def model_folder(path: Path) -> Path:
     """The folder with the model's files. Only a name that begins with `hf:` leads to the network."""
     if is_name(path):
         return _ready(path) or _download(path.as_posix())
-    require(
-        path.exists(),
-        f"{path}: no model here: no such folder, and no ready model of that name "
-        f"(there are: {', '.join(ready_models())}); for the Hugging Face Hub, write {HUB}OWNER/NAME",
-    )
+    if not path.exists():
+        raise RespellError(
+            f"{path}: no model here: no such folder, and no ready model of that name; {other_names(path)}"
+        )
     folder = path / "model" if (path / "model" / CONFIG).is_file() else path
     hidden = f"; this folder hides the ready model, which is in {_ready(path)}" if _ready(path) else ""
     require((folder / CONFIG).is_file(), f"{path}: no model here ({CONFIG} is missing){hidden}")
     return folder
+
+
+def other_names(path: Path) -> str:
+    """What to write in place of a name that is misspelt, or that is a language's code."""
+    name, models = str(path).lower(), ready_models()
+    meant = get_close_matches(name, models, 1, 0.7) or models_of(name)
+    if meant:
+        return f"did you mean {meant[0]}?"
+    return f"the ready models are {', '.join(models)}; for the Hugging Face Hub, write {HUB}OWNER/NAME"
 
 
 def run_folder(path: Path) -> Path | None:

@@ -9,9 +9,8 @@ from typing import Any
 from flask import Flask, Response, request
 from waitress.server import create_server
 
-from respell.bundled import ready_models
 from respell.errors import RespellError, require
-from respell.normalization.locations import is_name, run_folder
+from respell.normalization.locations import is_name, other_names, run_folder
 from respell.normalization.unpaired.questions import has_questions
 from respell.review import clusters, contradictions, pairs, proofreading, questions, results
 from respell.review.guard import MAX_UPLOAD, protect
@@ -39,10 +38,8 @@ def _texts_file(folder: Path, named: bool) -> Path | None:
 def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
     """The page for a folder. Leaving the block stops any retraining, and writes the result files."""
     name = folder if is_name(folder) else None
-    require(
-        name or folder.is_dir(),
-        f"{folder}: no such folder; the ready models are: {', '.join(ready_models())}",
-    )
+    if not (name or folder.is_dir()):
+        raise RespellError(f"{folder}: no such folder; {other_names(folder)}")
     # The texts of a model without a folder are kept in the current one, under its name.
     folder = Path(re.sub(r"[:/]", "_", name.as_posix()) if name else folder).resolve()
     app = Flask(__name__)

@@ -8,7 +8,7 @@ import numpy as np
 
 from respell.bundled import ready_models
 from respell.text.files import read_json
-from respell.text.languages import FEWEST_WORDS, LANGUAGES, Language, stored_languages
+from respell.text.languages import FEWEST_WORDS, LANGUAGES, Language, primary_language, stored_languages
 
 CLAIM = 0.2
 """The evidence for a model, from the passages that it reads best, for each word of all passages."""
@@ -18,6 +18,15 @@ CLAIM = 0.2
 def _languages_of(model: Path) -> list[Language]:
     settings = read_json(model / "config.json")["languages"]
     return stored_languages((model / LANGUAGES).read_bytes(), settings) if settings else []
+
+
+def models_of(code: str) -> list[str]:
+    """Those of a language, by any of its codes."""
+    return [
+        name
+        for name, model in ready_models().items()
+        if primary_language(code) in (language.code for language in _languages_of(model))
+    ]
 
 
 def fitting_models(passages: Sequence[str], besides: Sequence[Language] = ()) -> list[str]:
