@@ -16,7 +16,7 @@ _REPOSITORY = re.compile(rf"{HUB}([\w.-]+/[\w.-]+)(?:@(.+))?")
 
 
 def is_name(path: Path) -> bool:
-    """Whether this names a ready model or one on the hub. A model or a run of that name wins; a folder of texts does not."""
+    """Whether this names a ready model or one on the hub. A model or a run of that name wins, but no other folder."""
     is_own = any((path / name).exists() for name in (CONFIG, "model", RECORD))
     return not is_own and bool(_ready(path) or str(path).startswith(HUB))
 
