@@ -4,6 +4,11 @@ import regex
 
 from respell.text.folding import APOSTROPHES
 
+UNKNOWN = "\ufffc"
+"""Stands for text that a document does not give: a gap, a glyph or an entity."""
+MISSING = "[…]"
+"""How a reader is shown that."""
+
 # Apostrophes, hyphens and abbreviation signs are parts of words.
 _MARK = rf"[[\p{{P}}\d]--[\p{{Pd}}\p{{Pc}}&{APOSTROPHES}]]"
 MARK = regex.compile(rf"(?V1)\.{{2,}}|{_MARK}")

@@ -30,6 +30,9 @@ _ADDRESS = re.compile(
 )
 # Every address holds one of these, and looking for them is several times cheaper.
 _ADDRESS_SIGN = re.compile(r"[@:.][^\s.]")
+# What is left of a damaged word, such as `fra[…]tie`, has no spelling to go by.
+_GAP = r"\[(?:…|\.{3})\]"
+_FRAGMENT = regex.compile(rf"(?<!\w)(?=\w|{_GAP}\w)\w*+(?:{_GAP}\w*+)++")
 # Marks, joiners and soft hyphens belong to their word.
 _TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}\xad\u200c\u200d\u2060]+|\S")
 _APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
@@ -87,7 +90,7 @@ class Rules:
     `keep` and `replace` match whole words or phrases, as written, capitalized or in capitals. Matches of
     the regular expressions in `patterns` pass through, and with `addresses` so do URLs, e-mail addresses
     and DOIs. A word whose confidence is below `threshold` keeps its original spelling. With `keep_foreign`,
-    so does text in another language than the model's.
+    so does text in another language than the model's. A word with a gap, `[…]` or `[...]`, always does.
     """
 
     def __init__(
@@ -128,6 +131,8 @@ class Rules:
         """False if `apply` would leave any analysis of the line as it is."""
         if self.threshold or any(pattern.search(line) for pattern in self.patterns):
             return True
+        if "[" in line and _FRAGMENT.search(line):
+            return True
         if self.addresses and _ADDRESS_SIGN.search(line) and _ADDRESS.search(line):
             return True
         return self._finder.may_match(line)
@@ -149,7 +154,7 @@ class Rules:
         return word._replace(alternatives=(Alternative(target, word.confidence), *others)), source
 
     def _passed(self, line: str) -> Iterator[Span]:
-        patterns = [*self.patterns, _ADDRESS] if self.addresses else self.patterns
+        patterns = [*self.patterns, _FRAGMENT, *[_ADDRESS] * self.addresses]
         reached = 0
         for start, end in sorted(match.span() for pattern in patterns for match in pattern.finditer(line)):
             start = max(start, reached)

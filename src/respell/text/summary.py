@@ -13,7 +13,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from respell.text.analysis import Analysis
 from respell.text.folding import tidy
-from respell.text.marks import split_edges
+from respell.text.marks import MISSING, UNKNOWN, split_edges
 from respell.text.rules import CASES, count_occurrences
 from respell.text.spans import texts, word_around
 from respell.text.tables import write_table
@@ -110,7 +110,7 @@ def _example(text: str, start: int, end: int) -> str:
     first = max(start - LONGEST_EXAMPLE // 3, 0)
     near = text[first : first + LONGEST_EXAMPLE]
     start, end = word_around(near, max(start - first - CONTEXT, 0), end - first + CONTEXT)
-    return " ".join(near[start:end].split())
+    return " ".join(near[start:end].split()).replace(UNKNOWN, MISSING)
 
 
 def _without_capitals(changes: dict[_Pair, _Change]) -> dict[_Pair, _Change]:

@@ -115,3 +115,9 @@ def test_rules_alone_need_no_torch(tmp_path):
         command, input="Vnd ſo  vnd.\n".encode(), capture_output=True, cwd=tmp_path, check=True
     )
     assert result.stdout.decode() == "Und ſo  und.\n"
+
+
+def test_an_example_shows_a_gap(normalize):
+    Path("a.xml").write_text("<p>vnd s<gap/>yn</p>")
+    normalize("a.xml", "--summary", "changes.tsv")
+    assert [row[5] for row in rows_of("changes.tsv")] == ["vnd s[…]yn"]

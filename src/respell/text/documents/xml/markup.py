@@ -20,8 +20,6 @@ MAX_DEPTH = 1000
 """Elements inside one another."""
 MAX_PIECES = 1_000_000
 """Tags, words and marks that have to be held at once."""
-UNKNOWN = "\ufffc"
-"""Stands for text that the document does not give: a gap, a glyph or an entity."""
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _CHUNK = 1 << 18
 _DECLARED = re.compile(rb"<\?xml[^>]*?encoding\s*=\s*[\"']([\w.-]+)")

@@ -12,8 +12,9 @@ from respell.text.documents.xml import elements
 from respell.text.documents.xml.alternatives import choose
 from respell.text.documents.xml.elements import ASIDES, BLOCKS, BREAKS, IN_WORD, LINES, ROWS, TOKENS
 from respell.text.documents.xml.flow import Element, Flow, Habits, LineEnd, Piece, Role
-from respell.text.documents.xml.markup import MAX_PIECES, UNKNOWN, Event, local
+from respell.text.documents.xml.markup import MAX_PIECES, Event, local
 from respell.text.files import MAX_LINE
+from respell.text.marks import UNKNOWN
 
 LONGEST_PASSAGE = 20_000
 """Characters after which a passage is cut at the next space."""

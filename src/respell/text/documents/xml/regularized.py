@@ -4,8 +4,9 @@ from pathlib import Path
 
 from respell.errors import require
 from respell.text.documents.parts import SKIPPED, Source
-from respell.text.documents.xml.markup import UNKNOWN, read_events
+from respell.text.documents.xml.markup import read_events
 from respell.text.documents.xml.passages import PassageReader, View
+from respell.text.marks import UNKNOWN
 
 
 def read_regularized(path: Path, encoding: str | None = None) -> list[tuple[int, str, str]]:

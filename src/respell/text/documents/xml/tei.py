@@ -18,14 +18,13 @@ from respell.text.documents.xml.choices import write_choices
 from respell.text.documents.xml.credit import Credit
 from respell.text.documents.xml.elements import UNREAD, VERBATIM
 from respell.text.documents.xml.flow import join
-from respell.text.documents.xml.markup import UNKNOWN, Event, written
+from respell.text.documents.xml.markup import Event, written
 from respell.text.documents.xml.norms import tokenized, write_norms
 from respell.text.documents.xml.passages import Passage, PassageReader, View
 from respell.text.documents.xml.spellings import spellings
+from respell.text.marks import MISSING, UNKNOWN
 from respell.text.spans import Span, merged, rebuild, texts
 
-MISSING = "[…]"
-"""Stands in a reading text for what the document does not give."""
 _WORD = re.compile("[^ ]+")
 _NAME = re.compile(r"(?!(?i:xml))[A-Za-z_][A-Za-z\d_.-]*")
 _Writer = Callable[[Passage, Analysis, list[int]], None]

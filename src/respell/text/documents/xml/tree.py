@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from respell.errors import require
 from respell.text.documents.parts import Source
-from respell.text.documents.xml.markup import MAX_PIECES, UNKNOWN, Event, escape, local, written
+from respell.text.documents.xml.markup import MAX_PIECES, Event, escape, local, written
+from respell.text.marks import UNKNOWN
 
 _BATCH = 100_000  # events after which a tree ends with its page
 _ATTRIBUTE = re.compile(r"""\s+([^\s=]+)\s*=\s*(["'])(.*?)\2""", re.DOTALL)
