@@ -9,6 +9,7 @@ import respell
 from respell.bundled import ready_models
 from respell.commands.main import main
 from respell.normalization.cards import headline, read_card
+from respell.normalization.normalizer import Normalizer
 
 LINES = {
     "dutch": (
@@ -69,6 +70,15 @@ def test_a_correction_holds_and_leaves_a_common_word_alone_elsewhere():
         "Then Echo left the town.",
         LINES["english"][1],
     ]
+
+
+@pytest.mark.parametrize("name", LINES)
+def test_an_edit_that_fine_tuning_adds_starts_out_unlikely(name):
+    parent = respell.load(name).model
+    vocabulary = parent.vocabulary | {"edits": [*parent.vocabulary["edits"], "qq"]}
+    child = type(parent)(parent.settings, parent.profile, vocabulary)
+    child.inherit(parent)
+    assert Normalizer(child.eval()).normalize(LINES[name]) == Normalizer(parent).normalize(LINES[name])
 
 
 @pytest.mark.parametrize(

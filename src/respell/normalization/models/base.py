@@ -192,6 +192,9 @@ class Model(BaseModel):
             own[name][: len(weights)] = weights
             if name.endswith("bias"):
                 own[name][len(weights) :] = weights.min() - 2
+            elif name.removesuffix("weight") + "bias" in own:
+                # Long training can sink all logits far below 0. Their mean is never the highest.
+                own[name][len(weights) :] = weights.mean(0)
 
     def search_length(self, length: int) -> int:
         """The length that a source is padded to for `decode_batch`."""
