@@ -38,10 +38,11 @@ def model_folder(path: Path) -> Path:
 def other_names(path: Path) -> str:
     """What to write in place of a name that is misspelt, or that is a language's code."""
     name, models = str(path).lower(), ready_models()
-    meant = get_close_matches(name, models, 1, 0.7) or models_of(name)
+    meant = models_of(name) or get_close_matches(name, models, 1, 0.7)
+    listed = f"the ready models are {', '.join(models)}"
     if meant:
-        return f"did you mean {meant[0]}?"
-    return f"the ready models are {', '.join(models)}; for the Hugging Face Hub, write {HUB}OWNER/NAME"
+        return f"{listed}; did you mean {meant[0]}?"
+    return f"{listed}; for the Hugging Face Hub, write {HUB}OWNER/NAME"
 
 
 def run_folder(path: Path) -> Path | None:
