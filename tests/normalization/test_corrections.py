@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 import respell
 from respell.errors import RespellError
+from respell.normalization.corrections import Corrections
+from respell.normalization.data.named import Splits
 from respell.normalization.normalizer import Normalizer
-from respell.normalization.training.corrections import learn_corrections
+from respell.normalization.training.corrections import learn_corrections, spreading_harms
 from respell.normalization.training.rehearsal import restrain
 from respell.text.pairs import Pair, write_pairs
 from respell.text.rules import Rules
@@ -104,6 +106,24 @@ def test_two_contexts_keep_two_spellings_and_the_later_correction_wins(parent):
         "and which tree",
         "a which a you a",
     ]
+
+
+@pytest.mark.parametrize(("elsewhere", "harms"), [("the wch tree", True), ("the which tree", False)])
+def test_validation_pairs_tell_a_slip_from_a_correction(parent, elsewhere, harms):
+    train, valid = [Pair("a wch svn", "a which sun")], [Pair("the wch tree", elsewhere)]
+    assert spreading_harms(Splits(train, valid, given=train + valid), parent, parent) == harms
+
+
+def test_pairs_that_do_not_spread_keep_to_their_context_in_later_fine_tunings(parent):
+    first = corrected(parent, {"a lst svn": "a last sun"})
+    tuned = Normalizer(parent.model, parent.reranker)
+    tuned.corrections = learn_corrections([Pair("a wch svn", "a which sun")], first, tuned, spreads=False)
+    tuned.corrections = Corrections.from_bytes(tuned.corrections.to_bytes())
+    for model in (tuned, corrected(tuned, {"a b": "a c"})):
+        assert model.normalize(["rvn a wch svn", "the wch lst tree"]) == [
+            "run a which sun",
+            "the wch last tree",
+        ]
 
 
 def test_a_word_that_joins_several_others_joins_any(parent):

@@ -93,6 +93,8 @@ class CorrectedLine(NamedTuple):
     """The number of the fine-tuning that brought it."""
     corrected: list[int]
     """Where, in words, the phrases start that the model before had wrong."""
+    spreads: bool = True
+    """Whether its words may change others that stand between other neighbours."""
 
 
 class Match(NamedTuple):

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from itertools import chain
 from operator import ge
 from typing import NamedTuple
@@ -21,11 +22,12 @@ from respell.normalization.corrections import (
     ends_sentence,
     phrases,
 )
+from respell.normalization.data.named import Splits
 from respell.normalization.normalizer import Normalizer
 from respell.normalization.training.examples import tidy_pairs
 from respell.text.align import word_pieces
 from respell.text.case import carry_case
-from respell.text.folding import lower
+from respell.text.folding import lower, tidy
 from respell.text.marks import split_edges
 from respell.text.pairs import Pair
 
@@ -43,6 +45,7 @@ class Occurrence(NamedTuple):
     end: int
     target: str
     generation: int
+    spreads: bool
     opens_sentence: bool
     corrected: bool
     missed: bool
@@ -77,7 +80,9 @@ class Occurrence(NamedTuple):
 Vote = tuple[str, Occurrence]
 
 
-def learn_corrections(pairs: Sequence[Pair], parent: Normalizer, tuned: Normalizer) -> Corrections:
+def learn_corrections(
+    pairs: Sequence[Pair], parent: Normalizer, tuned: Normalizer, spreads: bool = True
+) -> Corrections:
     """The parent's table with these pairs, in the order in which they were made. `tuned` has no table yet."""
     lines = dict(parent.corrections.lines) if parent.corrections else {}
     generation = max((line.generation for line in lines.values()), default=0) + 1
@@ -85,13 +90,27 @@ def learn_corrections(pairs: Sequence[Pair], parent: Normalizer, tuned: Normaliz
     for (source, target), wrong in zip(targets.items(), mistakes(parent, targets), strict=True):
         earlier = lines.pop(source, None)
         standing = earlier.corrected if earlier else ()
-        lines[source] = CorrectedLine(target, generation, sorted({*wrong, *standing}))
+        lines[source] = CorrectedLine(target, generation, sorted({*wrong, *standing}), spreads)
     missed = mistakes(tuned, {source: line.target for source, line in lines.items()})
     occurrences = list(map(_occurrences, lines, lines.values(), missed))
     entries: dict[str, str] = {}
     for words, own in _contested(occurrences).items():
         entries |= _entries(own, _is_trusted(words, own, parent))
     return Corrections(lines, entries, _suffixes(list(chain(*occurrences)), parent))
+
+
+def spreading_harms(splits: Splits, parent: Normalizer, tuned: Normalizer) -> bool:
+    """Whether a table of the training pairs adds mistakes to the validation pairs, which `tuned` has not learned.
+
+    What a good model has wrong in much data is largely the data's own slips.
+    """
+    targets = _latest(tidy_pairs(splits.valid))
+    tabled = copy(tuned)
+    tabled.corrections = learn_corrections(
+        [pair for pair in splits.given if tidy(pair.source) not in targets], parent, tuned
+    )
+    before, after = (sum(map(len, mistakes(each, targets))) for each in (tuned, tabled))
+    return after > before
 
 
 def mistakes(normalizer: Normalizer, targets: Mapping[str, str]) -> list[set[int]]:
@@ -119,7 +138,7 @@ def _occurrences(source: str, line: CorrectedLine, missed: set[int]) -> list[Occ
     found, opens = [], True
     for start, end, target in phrases(source, line.target):
         states = opens, start in corrected, start in missed
-        found.append(Occurrence(passage, start, end, target, line.generation, *states))
+        found.append(Occurrence(passage, start, end, target, line.generation, line.spreads, *states))
         opens = ends_sentence(target)
     return found
 
@@ -174,7 +193,7 @@ def _suffixes(occurrences: list[Occurrence], parent: Normalizer) -> dict[str, st
     """The words that were joined to several others and never left apart, as `selfe` in `my selfe`, `him selfe`."""
     stems, spellings = defaultdict(set), {}
     for each in occurrences:
-        if each.corrected and len(each.words) == 2 and " " not in each.target:
+        if each.corrected and each.spreads and len(each.words) == 2 and " " not in each.target:
             stems[each.words[1]].add(each.words[0])
             spellings[each.words[1]] = word_pieces(" ".join(each.words), bare(each.target))[1]
     apart = {each.words[0] for each in occurrences}
@@ -193,7 +212,7 @@ def _entries(occurrences: list[Occurrence], trusted: bool) -> dict[str, str]:
     for each in occurrences:
         for key, entry, reach in each.lessons((*CLOSE, *LOOSE)):
             votes[key].append((entry, each))
-            if (each.corrected or each.missed) and (trusted or each.is_confined_by(reach)):
+            if (each.corrected or each.missed) and ((trusted and each.spreads) or each.is_confined_by(reach)):
                 wanted[key] = None
     entries = {key: winner for key in wanted if (winner := _winner(votes[key]))}
     for each in occurrences:
