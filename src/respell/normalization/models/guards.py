@@ -2,27 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import le
 
 from rapidfuzz.distance import Levenshtein
 
-from respell.text.align import spaced_words, word_pieces
-from respell.text.folding import APOSTROPHES, base, lower
+from respell.normalization.models import changes
+from respell.normalization.models.changes import OPENING, SPACED_MARK, WordPairs, has_letters
+from respell.text.folding import base, lower
 from respell.text.marks import ENDS_SENTENCE, INITIAL_OR_NUMERAL, MARK, kind_of, split_edges
 
 PLACEHOLDER = "\ufffd"
 """Stands, for the model, in place of a character that it does not know. Models are trained to copy it."""
 LONG_WORD = 24
 _LETTERS = re.compile(r"(?:[^\W\d_]| )+")
-_SPACED_MARK = re.compile(r"(?<= )[^\w ]{1,3}(?![^ ])")
-_OPENING = re.compile(rf"[^\w{APOSTROPHES}]*[{APOSTROPHES}]")
-RARE = 1e-4
-"""A change to a sign is a slip of the data if fewer than this share of the words show it."""
-WordPairs = Mapping[tuple[str, str], int]
-"""Source words with their targets, counted."""
 
 
 @dataclass(frozen=True)
@@ -50,21 +45,21 @@ class Guards:
 
     def widened(self, words: WordPairs, loose: set[str]) -> "Guards":
         """These guards, with all that more data allows. `loose` holds the characters that it changes at times."""
-        removed, added = _changed_marks(words)
-        homographs, small_numerals = _numerals(words)
-        apart, joined = _spaced_marks(words)
+        removed, added = changes.changed_marks(words)
+        homographs, small_numerals = changes.numerals(words)
+        apart, joined = changes.spaced_marks(words)
         loose = {character for character in loose if not MARK.match(character)}
         return Guards(
-            max_distance=max(self.max_distance, _max_distance(words)),
-            density=max(self.density, _density(words)),
+            max_distance=max(self.max_distance, changes.max_distance(words)),
+            density=max(self.density, changes.density(words)),
             loose="".join(sorted({*self.loose, *loose, *removed})),
             added="".join(sorted({*self.added, *added})),
-            symbols=sorted({*self.symbols, *_changed_symbols(words)}),
-            abbreviations=sorted({*self.abbreviations, *_abbreviations(words)}),
+            symbols=sorted({*self.symbols, *changes.changed_symbols(words)}),
+            abbreviations=sorted({*self.abbreviations, *changes.abbreviations(words)}),
             homographs=sorted({*self.homographs, *homographs}),
             small_numerals=self.small_numerals or small_numerals,
             detached=sorted({*self.detached, *apart} - joined),
-            opening_apostrophes=self.opening_apostrophes or _changes_opening_apostrophes(words),
+            opening_apostrophes=self.opening_apostrophes or changes.changes_opening_apostrophes(words),
         )
 
     @cached_property
@@ -94,7 +89,7 @@ class Guards:
                 yield from range(*match.span())
 
     def may_change(self, word: str) -> bool:
-        return word in self.symbols or _has_letters(word)
+        return word in self.symbols or has_letters(word)
 
     def may_join(self, word: str, candidate: str) -> bool:
         """Whether a candidate may run into the next word. None does over the end of a sentence."""
@@ -102,7 +97,7 @@ class Guards:
 
     def kept_apart(self, segment: str, words: list[list[tuple[str, float]]]) -> list[list[tuple[str, float]]]:
         """Each word's candidates, of which none runs into detached punctuation."""
-        for match in _SPACED_MARK.finditer(segment):
+        for match in SPACED_MARK.finditer(segment):
             if match[0] in self.detached:
                 place = segment.count(" ", 0, match.start()) - 1
                 spaced = [(text.rstrip(" ") + " ", score) for text, score in words[place]]
@@ -125,7 +120,7 @@ class Guards:
         """Whether a candidate has a word's placeholders, digits and punctuation, and no others."""
         if PLACEHOLDER not in source and _LETTERS.sub("", source) == _LETTERS.sub("", candidate):
             return True
-        if not self.opening_apostrophes and _OPENING.match(source) and not _OPENING.match(candidate):
+        if not self.opening_apostrophes and OPENING.match(source) and not OPENING.match(candidate):
             return False
         free = self.loose + self.abbreviation_in(source)
         ours, theirs = Counter(MARK.findall(source)), Counter(MARK.findall(candidate))
@@ -152,112 +147,6 @@ class Guards:
         )
 
 
-def _has_letters(text: str) -> bool:
-    return any(map(str.isalpha, text))
-
-
 def _keeps_placeholders(ours: list[str], theirs: list[str]) -> bool:
     """Given what stands around them: all are there, and none has lost the last letter beside it."""
-    return len(ours) == len(theirs) and all(map(le, map(_has_letters, ours), map(_has_letters, theirs)))
-
-
-def _max_distance(words: WordPairs) -> int:
-    """The largest change to a word, but for rare outliers, which are mostly misaligned pairs."""
-    changes = sorted((Levenshtein.distance(base(s), base(t)), count) for (s, t), count in words.items())
-    usual = changes[: max(len(changes) - len(changes) // 500 - 2, 1)]
-    return max([usual[-1][0], *(distance for distance, count in changes if count >= 5)])
-
-
-def _density(words: WordPairs) -> float:
-    """The share of changed characters that nine in ten of the longer words stay under."""
-    shares = sorted(Levenshtein.distance(base(s), base(t)) / len(s) for s, t in words if len(s) >= 8)
-    return round(shares[len(shares) * 9 // 10], 2) if shares else 0.0
-
-
-def _changed_marks(words: WordPairs) -> tuple[set[str], set[str]]:
-    """The marks that the data removes as a rule, and those that it adds."""
-    sources, targets, removed, added = (Counter[str]() for _ in range(4))
-    for (source, target), count in words.items():
-        if not _has_letters(source) and source[:1].isdigit():
-            continue  # numbers say nothing of a digit that stands for a letter
-        ours, theirs = Counter(MARK.findall(source)), Counter(MARK.findall(target))
-        for total, marks in (
-            (sources, ours),
-            (targets, theirs),
-            (removed, ours - theirs),
-            (added, theirs - ours),
-        ):
-            for mark in marks.elements():
-                total[kind_of(mark)] += count
-    # Bare tokens have stops only in a few abbreviations, which say nothing about the ends of sentences.
-    often = 0.01 * sum(words.values())
-    return (
-        {m for m, n in removed.items() if n >= max(sources[m] / 2, 3, often * bool(ENDS_SENTENCE.match(m)))},
-        {m for m, n in added.items() if n >= max(targets[m] / 5, 3)},
-    )
-
-
-def _changed_symbols(words: WordPairs) -> list[str]:
-    seen: Counter[str] = Counter()
-    changed: Counter[str] = Counter()
-    for (source, target), count in words.items():
-        for word, piece in zip(spaced_words(source), word_pieces(source, target), strict=True):
-            if not _has_letters(word):
-                seen[word.strip()] += count
-                changed[word.strip()] += count * (piece != word)
-    return [
-        word
-        for word, count in changed.items()
-        if count >= max(0.2 * seen[word], 2, RARE * sum(words.values()))
-    ]
-
-
-def _spaced_marks(words: WordPairs) -> tuple[set[str], set[str]]:
-    """The punctuation after a space that mostly keeps that space, and that which mostly loses it."""
-    votes: Counter[str] = Counter()
-    for (source, target), count in words.items():
-        if _SPACED_MARK.search(" " + source):
-            before = [" ", *word_pieces(source, target)]
-            for word, piece in zip(source.split(" "), before, strict=False):
-                if _SPACED_MARK.fullmatch(" " + word, 1):
-                    votes[word] += count if piece.endswith(" ") else -count
-    return {word for word in votes if votes[word] > 0}, {word for word in votes if votes[word] <= 0}
-
-
-def _changes_opening_apostrophes(words: WordPairs) -> bool:
-    opened = [(not _OPENING.match(new), count) for (old, new), count in words.items() if _OPENING.match(old)]
-    return sum(count for changed, count in opened if changed) >= max(
-        sum(count for _, count in opened) / 10, 3
-    )
-
-
-def _abbreviations(words: WordPairs) -> list[str]:
-    votes: Counter[str] = Counter()
-    for (source, target), count in words.items():
-        if " " in source or source.isalpha():
-            continue
-        (_, core, after), (_, spelled, kept) = split_edges(source), split_edges(target)
-        word = core + after.removesuffix(kept)
-        gain = sum(map(str.isalpha, spelled)) - sum(map(str.isalpha, core))
-        if MARK.search(word) and not MARK.search(spelled) and gain >= (1 if count > 2 else 2):
-            votes[word] += count
-        else:
-            votes[core + after[:1]] -= count
-    return [word for word, lead in votes.items() if lead > 0]
-
-
-def _numerals(words: WordPairs) -> tuple[list[str], bool]:
-    """The words that only look like numerals, being frequent or respelled; and whether true ones are respelled."""
-    seen: Counter[str] = Counter()
-    changed: Counter[str] = Counter()
-    for (source, target), count in words.items():
-        word = split_edges(source)[1]
-        if INITIAL_OR_NUMERAL.fullmatch(word) and not (len(word) == 1 and "." in source):
-            seen[lower(word)] += count
-            changed[lower(word)] += count * (lower(word) != lower(split_edges(target)[1]))
-    frequent = max(0.0005 * sum(words.values()), 2)
-    long = [changed[word] > 0 for word in seen if len(word) > 2]
-    return (
-        [word for word, count in seen.items() if count >= frequent or changed[word] >= count / 5],
-        sum(long) >= max(len(long) / 4, 3),
-    )
+    return len(ours) == len(theirs) and all(map(le, map(has_letters, ours), map(has_letters, theirs)))

@@ -9,7 +9,8 @@ from unicodedata import category
 
 import regex
 
-from respell.normalization.models.guards import PLACEHOLDER, RARE, Guards
+from respell.normalization.models.changes import RARE
+from respell.normalization.models.guards import PLACEHOLDER, Guards
 from respell.text.align import align_characters, align_words
 from respell.text.case import carry_case
 from respell.text.folding import lower, print_forms_beyond
