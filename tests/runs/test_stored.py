@@ -10,6 +10,7 @@ import pytest
 
 import respell
 from respell.commands.main import main
+from respell.normalization import pipeline
 from respell.review.server import open_app
 from respell.variants.labels.store import LabelStore
 
@@ -71,3 +72,19 @@ def test_a_run_is_replaced_without_its_proofreading(stored, train):
     assert {path: path.read_bytes() for path in kept} == kept
     assert not (run / "model" / "reranker.safetensors").exists()
     assert respell.load(run).reranker is None
+
+
+def test_a_sweep_finds_its_runs_and_its_synthetic_pairs(stored, monkeypatch):
+    """The names are those that the released version gave."""
+
+    def stop(job, splits, *_):
+        job.sweep = stored
+        names = plan(job, splits, [], None).identity, pipeline._synthetic_folder(job, splits, stored).name
+        raise SystemExit(" ".join(names))
+
+    plan = pipeline._plan
+    monkeypatch.setattr(pipeline, "_plan", stop)
+    schedule = "model.schedule.learning_rate=0.02 model.schedule.warmup_steps=10"
+    job = f"data.train=english-train.tsv backnormalize=sample model.network.width=24 model.network.members=1 {schedule}"
+    with pytest.raises(SystemExit, match="7487b416381a3cd595b1 pairs-8c5dbbe66781165abd0c"):
+        main(["train", "out=new", *job.split()])
