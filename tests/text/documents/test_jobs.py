@@ -118,19 +118,37 @@ def test_what_has_changed_is_neither_overwritten_nor_taken_for_done(run, stopped
     assert (stamps()[Path("out/1.txt")] == stopped[Path("out/1.txt")]) == ("1.txt" not in message)
 
 
-def test_files_in_place_are_replaced_once_or_not_at_all(run, monkeypatch):
+@pytest.fixture
+def stopped_in_place(run):
+    """With rules that show if a file is done twice."""
     Path("rules.tsv").write_text("source\ttarget\nvnd\tund\nund\tagain\n")
     Path("in/4.txt").write_bytes(b"\xff")
     with pytest.raises(SystemExit, match="not utf-8"):
         run("in --in-place -j2")
     assert Path("in/1.txt").read_text().endswith("vnd")
     Path("in/4.txt").write_text("vnd")
-    with monkeypatch.context() as killed_before_clearing_up:
-        killed_before_clearing_up.setattr(Progress, "clear", lambda *_: None)
+
+
+def last_words():
+    return {path.read_text().split()[-1] for path in Path("in").glob("*.txt")}
+
+
+@pytest.mark.parametrize("cleared", [[], ["text"], ["text", "json"]])
+def test_files_in_place_are_replaced_once_or_not_at_all(run, stopped_in_place, monkeypatch, cleared):
+    with monkeypatch.context() as killed_while_clearing_up:
+        killed_while_clearing_up.setattr(Progress, "clear", lambda *_: None)
         run("in --in-place -j1")
+    for number, kind in enumerate(cleared, 1):
+        Progress(Path("in")).file(Path(f"in/{number}.txt"), kind).unlink()
     run("in --in-place -j1")
-    assert Path("in/4.txt").read_text() == "und"
+    assert last_words() == {"und"}
     assert not Path("in", PROGRESS).exists()
+
+
+def test_one_file_that_was_replaced_meanwhile_does_not_stand_for_the_others(run, stopped_in_place):
+    run("in/1.txt --in-place")
+    run("in --in-place")
+    assert last_words() == {"und"}
 
 
 def until(condition):

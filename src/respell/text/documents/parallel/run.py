@@ -44,7 +44,7 @@ class ParallelRun:
     def __post_init__(self) -> None:
         first, second, *_ = self.jobs
         self.progress = Progress(self.home)
-        self.stock = Stock(self.progress, self.overwrite)
+        self.stock = Stock(self.progress, self.overwrite, bool(first.replaced))
         self.sources = [cast(Path, job.source) for job in self.jobs]
         self.shared = first.target if first.target == second.target else None
         self.collected = [end for end in (self.shared, self.alignment, self.summary) if isinstance(end, Path)]
@@ -68,8 +68,7 @@ class ParallelRun:
         return passed_over
 
     def _was_committed(self) -> bool:
-        """Whether a run in place was killed between replacing its files, which is all or none, and clearing up."""
-        if committed := bool(self.transaction) and any(map(self.stock.is_replaced, self.sources)):
+        if committed := any(map(self.stock.is_half_cleared, self.sources)):
             logging.getLogger(__name__).warning("an earlier run had replaced the files when it was killed")
         return committed
 
