@@ -1,5 +1,6 @@
 """The lines here are model-written."""
 
+import pickle
 import runpy
 from pathlib import Path
 
@@ -70,6 +71,15 @@ def test_a_correction_holds_and_leaves_a_common_word_alone_elsewhere():
         "Then Echo left the town.",
         LINES["english"][1],
     ]
+
+
+def test_modern_text_beside_corrections_adds_to_the_words_of_the_language():
+    pairs, parent = [("Diß iſt Zorblat.", "Dies ist Zorblatt.")], respell.load("german").reranker
+    tuned = respell.train(pairs, "model.schedule.epochs=1", init="german", mono=["Ein Quorbelkraut blüht."])
+    reranker = pickle.loads(pickle.dumps(tuned.reranker))
+    assert (reranker.weights, reranker.language.added) == (parent.weights, {"quorbelkraut": 1})
+    assert not reranker.lexicons.lack("Quorbelkraut wächst an der Straße")
+    assert reranker.holds_words
 
 
 @pytest.mark.parametrize("name", LINES)

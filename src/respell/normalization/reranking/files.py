@@ -11,15 +11,18 @@ from respell.normalization.reranking.lexicon import LEXICONS, LanguageLexicon, L
 from respell.text.ngrams import Level, NgramModel
 
 SEEN = "memory"  # what the file calls the seen-word table
+ADDED = "added"
 WORDS = "words.zlib"
 Arrays = Mapping[str, np.ndarray]
 
 
 def to_arrays(lexicons: dict[str, Lexicon], seen: SeenWords) -> dict[str, np.ndarray]:
     parts: dict[str, Lexicon | SeenWords] = {**lexicons, SEEN: seen}
-    words = {
-        name: part.code if isinstance(part, LanguageLexicon) else part.words for name, part in parts.items()
-    }
+    words: dict[str, Any] = {}
+    for name, part in parts.items():
+        words |= (
+            {name: part.code, ADDED: part.added} if isinstance(part, LanguageLexicon) else {name: part.words}
+        )
     contents = {WORDS: zlib.compress(json.dumps(words, ensure_ascii=False, sort_keys=True).encode())}
     for name, part in parts.items():
         for order, level in enumerate(part.ngrams.levels):
@@ -30,7 +33,9 @@ def to_arrays(lexicons: dict[str, Lexicon], seen: SeenWords) -> dict[str, np.nda
 def from_arrays(arrays: Arrays) -> tuple[dict[str, Lexicon], SeenWords]:
     words = stored_words(arrays)
     lexicons = {
-        name: LanguageLexicon(own) if isinstance(own, str) else Lexicon(_ngrams(arrays, name), own)
+        name: LanguageLexicon(own, words.get(ADDED))
+        if isinstance(own, str)
+        else Lexicon(_ngrams(arrays, name), own)
         for name in LEXICONS
         if (own := words.get(name)) is not None
     }

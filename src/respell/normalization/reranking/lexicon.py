@@ -66,9 +66,9 @@ class Lexicon:
 
 
 class LanguageLexicon(Lexicon):
-    """A language's commonest words, from the wordfreq package. A model stores only the language's code."""
+    """A language's commonest words, from the wordfreq package. A model stores only its code, and any `added` words."""
 
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, added: Mapping[str, int] | None = None) -> None:
         bands, room = [], LANGUAGE_WORDS
         for share, words in frequency_bands(code):
             if room > 0:
@@ -77,8 +77,15 @@ class LanguageLexicon(Lexicon):
         counts: dict[str, int] = {}
         for share, words in bands:
             counts.update(dict.fromkeys(filter(str.isalpha, words), round(share / bands[-1][0])))
+        self.code, self.added = code, dict(added or {})
+        counts.update(self.added)
         super().__init__(NgramModel([]), counts)
-        self.code = code
+
+    def with_words_of(self, lines: Sequence[str]) -> "LanguageLexicon":
+        """Those that it lacks are added."""
+        words = (word.casefold() for line in lines for word in lexicon_words(line))
+        new = Counter(word for word in words if word.isalpha() and word not in self.words)
+        return LanguageLexicon(self.code, self.added | new)
 
     def without(self, lines: Sequence[str]) -> "Lexicon":
         return self

@@ -55,15 +55,22 @@ class Reranker:
         return cls({"mono": LanguageLexicon(code)}, SeenWords(NgramModel([]), {}), weights)
 
     @property
+    def language(self) -> LanguageLexicon | None:
+        """Its lexicon, if that is all that it knows."""
+        lexicon = self.lexicons.get("mono")
+        return lexicon if isinstance(lexicon, LanguageLexicon) and not self.seen.words else None
+
+    @property
     def holds_words(self) -> bool:
-        return bool(self.seen.words)
+        """Whether its file has words of the training text."""
+        return not self.language or bool(self.language.added)
 
     @cached_property
     def spellings(self) -> Mapping[str, Mapping[str, int]]:
         """How often it has seen each word as each piece. Without such a table, modern text stands in for the data."""
-        if self.holds_words:
+        if not self.language:
             return self.seen.words
-        counts = self.lexicons["mono"].words
+        counts = self.language.words
         scale = MODERN_TEXT / sum(counts.values())
         return {word: {word + " ": uses} for word, count in counts.items() if (uses := int(scale * count))}
 

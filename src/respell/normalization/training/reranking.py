@@ -28,10 +28,13 @@ class Reranked(NamedTuple):
 
 def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Reranked | None:
     parent = start.reranker if start else None
-    if not (splits.valid or splits.mono):  # nothing could tell better weights from the parent's
-        if not parent:
-            return None
-        return Reranked(_extended(parent, model, splits) if parent.holds_words else parent, [])
+    if not splits.valid:  # nothing could tell better weights from the parent's
+        if parent and parent.language:
+            kept = Reranker({"mono": parent.language.with_words_of(splits.mono)}, parent.seen, parent.weights)
+            kept.calibration = parent.calibration
+            return Reranked(kept, [])
+        if not splits.mono:
+            return Reranked(_extended(parent, model, splits), []) if parent else None
     held_out = splits.valid if splits.valid_is_held_out else []
     mono = Lexicon.learn(splits.mono) if splits.mono else None
     # A parent that knows the answers would spoil the tuning and the scores.
