@@ -47,7 +47,8 @@ def sure_pairs(teacher: Channel, lines: Sequence[str]) -> list[Pair]:
         for sure, group in groupby((_lesson(reading, word, common) for word in reading.words), bool):
             words = list(filter(None, group))
             if sure and len(words) > 1:
-                pairs.append(Pair(*map(" ".join, zip(*words, strict=True))))
+                source, target = map(" ".join, zip(*words, strict=True))
+                pairs.append(Pair(source, target))
     return pairs
 
 
