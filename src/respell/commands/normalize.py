@@ -109,10 +109,10 @@ def parser() -> argparse.ArgumentParser:
 
 def _recipe(arguments: argparse.Namespace) -> Recipe:
     with_model, encoding = arguments.model != NO_MODEL or NO_MODEL.is_dir(), arguments.rules_encoding
-    tables = (read_replacements(path, encoding, with_model) for path in arguments.replace)
+    keep = [word for path in arguments.keep for word in read_keep_list(path, encoding)]
     rules = {
-        "keep": [word for path in arguments.keep for word in read_keep_list(path, encoding)],
-        "replace": {source: target for table in tables for source, target in table.items()},
+        "keep": keep,
+        "replace": read_replacements(arguments.replace, encoding, with_model, keep),
         "patterns": arguments.protect,
         "addresses": not arguments.no_addresses,
         "threshold": arguments.min_confidence,

@@ -174,6 +174,8 @@ class Rules:
     def _ruled(self, text: str) -> str:
         """What listed text becomes. It keeps its kind of apostrophe, unless the entry is there to change that."""
         entry = _key(text) if _key(text) in self._listed else self._finder.entry_of[_loose(text)]
+        if entry != text and _APOSTROPHE.fullmatch(text):  # by itself it may be a quotation mark or a prime
+            return text
         target = self._listed[entry] or text
         listed, written = _APOSTROPHE.search(entry), _APOSTROPHE.search(text)
         return target.replace(listed[0], written[0]) if self._listed[entry] and listed and written else target
@@ -184,3 +186,9 @@ def count_occurrences(phrases: Collection[str], lines: Iterable[str]) -> dict[st
     finder = _Finder(phrases)
     found = Counter(_loose(line[start:end]) for line in lines for start, end in finder.matches(line))
     return {phrase: found[_loose(phrase)] for phrase in phrases}
+
+
+def holding(phrases: Iterable[str], entries: Iterable[str]) -> Iterator[str]:
+    """The phrases in which one of a list's entries would match."""
+    finder = _Finder({case(entry) for entry in entries if entry.strip() for case in CASES})
+    return (phrase for phrase in phrases if any(finder.matches(phrase)))

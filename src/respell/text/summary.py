@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Self
@@ -58,7 +59,7 @@ class Summary:
         self.text.write(" ".join(analysis.source.split()) + "\n")
         for word in analysis.words if analysis.source != analysis.target else ():
             source, target = texts(analysis, word)
-            if source != target and (pair := _changed_part(tidy(source), tidy(target))):
+            for pair in _changed_parts(tidy(source), tidy(target)) if source != target else ():
                 example = (word.confidence, _example(analysis.source, *word.source_span), file, line)
                 change = _Change(1, round(word.confidence * _GRAINS), example)
                 self.changes.setdefault(pair, _Change()).add(change)
@@ -92,10 +93,23 @@ class Summary:
             yield source, target, change.count, occurrences, confidence, *change.example[1:], target
 
 
-def _changed_part(source: str, target: str) -> _Pair | None:
-    """A word and its new spelling without the punctuation and the elided words that they share."""
+@lru_cache(maxsize=50_000)
+def _changed_parts(source: str, target: str) -> list[_Pair]:
+    """Words and marks that correspond one to one are changes of their own, as in `d'auec` to `d’avec`."""
     if source == target or not target:
-        return None
+        return []
+    if " " not in source + target and _shape(source) == _shape(target):
+        pieces = zip(_PIECE.findall(source), _PIECE.findall(target), strict=True)
+        return [(old, new) for old, new in pieces if old != new]
+    return [_changed_part(source, target)]
+
+
+def _shape(text: str) -> list[bool]:
+    return [any(map(str.isalpha, piece)) for piece in _PIECE.findall(text)]
+
+
+def _changed_part(source: str, target: str) -> _Pair:
+    """A word and its new spelling without the punctuation and the elided words that they share."""
     for cut in (_PIECE.findall, split_edges):
         ours, theirs = list(cut(source)), list(cut(target))
         start = Prefix.similarity(ours, theirs)

@@ -27,6 +27,7 @@ LINES = st.lists(
         ({"keep": ["vnd Theil"]}, "vnd  Theil vnd", "vnd  Theil und"),
         ({"keep": ["sammen"]}, "zu sammen", "zu sammen"),
         ({"replace": {"vnd": "unde"}}, "Vnd VND vnd, vnder", "Unde UNDE unde, vnder"),
+        ({"replace": {"'": "’"}}, "‘d'vnd’ 5′", "‘d’und’ 5′"),
         ({"replace": {"so bald": "sobald"}}, "(so bald) vnd", "(sobald) und"),
         ({"replace": {"é": "e"}}, unicodedata.normalize("NFD", "é vnd"), "e und"),
         ({"patterns": [r"\[.*?\]"], "replace": {"so": "x"}}, "vnd [vnd so]vnd so", "und [vnd so]und x"),
@@ -94,5 +95,5 @@ def test_impossible_rules(rules, message):
 
 def test_replacements_must_agree(tmp_path):
     (tmp_path / "list.tsv").write_text("vnd\tund\nvnd\tunde\n")
-    with pytest.raises(RespellError, match="line 2: 'vnd' is already replaced by 'und'"):
-        read_replacements(tmp_path / "list.tsv")
+    with pytest.raises(RespellError, match="line 2: 'vnd' is already replaced by 'und' in line 1"):
+        read_replacements([tmp_path / "list.tsv"])

@@ -64,16 +64,41 @@ def test_a_change_that_depends_on_the_sentence_is_not_forced(tmp_path):
     name = tmp_path / "changes.csv"
     normalize_documents(model, [(tmp_path / "a.txt", tmp_path / "b.txt")], summary=name)
     assert [row[:4] for row in rows_of(name)][::2] == [["a", "à", "2", "3"], ["ou", "où", "1", "3"]]
-    assert read_replacements(name) == {"-er": "=r"}
-    assert read_replacements(name, with_model=False) == {"-er": "=r", "a": "à"}
+    assert read_replacements([name]) == {"-er": "=r"}
+    assert read_replacements([name], with_model=False) == {"-er": "=r", "a": "à"}
     edit(name, ou="oú")
-    assert read_replacements(name) == {"-er": "=r", "ou": "oú"}
+    assert read_replacements([name]) == {"-er": "=r", "ou": "oú"}
 
 
 def test_an_edit_settles_a_word_with_several_rows(tmp_path):
     rows = [("das", "dass", 3, 4, *[""] * 4, "dass"), ("das", "daß", 1, 4, *[""] * 4, "des")]
     write_table(tmp_path / "a.xlsx", HEADER, [*rows, ("added", "new")])
-    assert read_replacements(tmp_path / "a.xlsx", with_model=False) == {"das": "daß", "added": "new"}
+    assert read_replacements([tmp_path / "a.xlsx"], with_model=False) == {"das": "daß", "added": "new"}
+
+
+def test_a_row_that_was_not_edited_gives_way_to_the_editor(normalize):
+    Path("a.txt").write_text("eſtre, peut-eſtre, Eſtre; vn ſoir")
+    changes = {"eſtre": "être", "peut-eſtre": "peut-être", "Eſtre": "Etre", "vn": "un", "ſoir": "soir"}
+    write_table(Path("a.tsv"), HEADER, [(*pair, 1, 1, *[""] * 4, pair[1]) for pair in changes.items()])
+    edit("a.tsv", **{"eſtre": "estre"})
+    Path("keep.txt").write_text("vn\n")
+    Path("own.tsv").write_text("source\ttarget\ttag\nſoir\tsoyr\tsuggested\n")
+    lists = ["--keep", "keep.txt", "--replace", "own.tsv", "--replace", "a.tsv"]
+    assert normalize("a.txt", "-m", "none", *lists) == "estre, peut-estre, Estre; vn soyr"
+
+
+def test_a_changed_apostrophe_has_a_row_apart_from_its_words(tmp_path):
+    (tmp_path / "a.txt").write_text("auec d'auec l'eau liu'd")
+    changes = {"auec": "avec", "d'auec": "d’avec", "l'eau": "l’eau", "liu'd": "lived"}
+    name = tmp_path / "changes.tsv"
+    normalize_documents(
+        RulesAlone(Rules(replace=changes)), [(tmp_path / "a.txt", tmp_path / "b.txt")], summary=name
+    )
+    assert [row[:4] for row in rows_of(name)] == [
+        ["'", "’", "2", "3"],
+        ["auec", "avec", "2", "2"],
+        ["liu'd", "lived", "1", "1"],
+    ]
 
 
 def test_columns_can_be_deleted(tmp_path):
