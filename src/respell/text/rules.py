@@ -32,7 +32,8 @@ _ADDRESS = re.compile(
 _ADDRESS_SIGN = re.compile(r"[@:.][^\s.]")
 # What is left of a damaged word, such as `fra[…]tie`, has no spelling to go by.
 _GAP = r"\[(?:…|\.{3})\]"
-_FRAGMENT = regex.compile(rf"(?<!\w)(?=\w|{_GAP}\w)\w*+(?:{_GAP}\w*+)++")
+_REST = rf"(?:\w|[-'’](?=\w|{_GAP}))"
+_FRAGMENT = regex.compile(rf"(?<!\w|\w[-'’])(?=\w|{_GAP}{_REST}){_REST}*+(?:{_GAP}{_REST}*+)++")
 # Marks, joiners and soft hyphens belong to their word.
 _TOKEN = regex.compile(r"[\p{L}\p{N}\p{M}\xad\u200c\u200d\u2060]+|\S")
 _APOSTROPHE = re.compile(f"[{APOSTROPHES}]")

@@ -32,6 +32,7 @@ LINES = st.lists(
         ({"replace": {"é": "e"}}, unicodedata.normalize("NFD", "é vnd"), "e und"),
         ({"patterns": [r"\[.*?\]"], "replace": {"so": "x"}}, "vnd [vnd so]vnd so", "und [vnd so]und x"),
         ({}, "vnd[…]er […]seyn, vnd[...] a[…]vnd[…]b", "vnd[…]er […]seyn, vnd[...] a[…]vnd[…]b"),
+        ({}, "vnd-[…]er a[…]-vnd vnd'a[…] vnd--a[…]", "vnd-[…]er a[…]-vnd vnd'a[…] und--a[…]"),
         ({}, "vnd […] seyn [...], [vnd] a[…]", "und […] sein [...], [und] a[…]"),
         ({}, "(https://example.org/vnd?seyn=1), vnd", "(https://example.org/vnd?seyn=1), und"),
         (
