@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from respell.errors import require
+from respell.text.documents.formats import UNREADABLE
 from respell.text.documents.parallel import PROGRESS
 from respell.text.documents.parts import Options
 from respell.text.documents.planning import check_in_place, check_targets, gather
@@ -68,6 +69,11 @@ def _jobs(
         return [Job(path, output / name) for path, name in names.items()], output
     require(
         not folders or options.to or isinstance(stdout, Path), "a folder needs --output FOLDER or --in-place"
+    )
+    suffix = output.suffix.lower() if output and not options.format else ""
+    require(
+        suffix not in UNREADABLE or suffix == ".json",
+        f"{output}: cannot write {suffix} files; the result has the input's format, or is text with --to text",
     )
     sources: Sequence[Path | IO[bytes]] = list(names) or [sys.stdin.buffer]
     return [Job(source, output or stdout) for source in sources], output and output.parent

@@ -132,6 +132,14 @@ def test_a_summary_overwrites_nothing(normalize, summarized):
         normalize("a.txt", "--summary", "changes.ods")
 
 
+@pytest.mark.parametrize("name", ["out.xlsx", "out.DOCX", "out.csv.gz"])
+def test_a_result_gets_no_name_that_its_program_could_not_open(normalize, name):
+    Path("a.csv").write_text("text\nvnd\n")
+    with pytest.raises(SystemExit, match=f"{name}: cannot write"):
+        normalize("a.csv", "-o", name)
+    assert not Path(name).exists()
+
+
 def test_rules_alone_need_no_torch(tmp_path):
     (tmp_path / "rules.tsv").write_text("vnd\tund\n")
     script = "import sys, respell.commands.main as m; m.main(); assert 'torch' not in sys.modules"

@@ -44,7 +44,7 @@ EXTENSIONS = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
 }
-_UNREADABLE = (".doc", ".docx", ".gz", ".json", ".ods", ".odt", ".pdf", ".rtf", ".xls", ".xlsx", ".zip")
+UNREADABLE = (".doc", ".docx", ".gz", ".json", ".ods", ".odt", ".pdf", ".rtf", ".xls", ".xlsx", ".zip")
 _HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+)?html[\s>]", re.IGNORECASE)
 _XML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:\?xml\s|!DOCTYPE\s|TEI[\s>.]|teiCorpus[\s>])")
 _CONLLU = re.compile(
@@ -101,7 +101,7 @@ def format_of(name: str, head: bytes, options: Options) -> str:
     if suffix == ".docx" and options.to:
         return "docx"
     require(
-        suffix not in _UNREADABLE,
+        suffix not in UNREADABLE,
         f"{name}: cannot read {suffix} files; save it as text, XML, CSV or JSON Lines, or name its format",
     )
     if options.column and EXTENSIONS.get(suffix) == "text":  # spreadsheets save TSV as .txt
