@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +14,7 @@ from respell.text.files import require_size
 
 MAX_ROWS = 1_048_576
 MAX_CELL = 32_767
+WIDEST_COLUMN = 70
 # XML cannot hold these characters, so the format spells them _xHHHH_; a literal _xHHHH_ is escaped too.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
@@ -76,9 +78,10 @@ def read_sheets(path: Path) -> list[list[list[str]]]:
 
 
 def write_sheet(path: Path, rows: Iterable[Sequence[object]], name: object) -> None:
-    """Write a workbook of one sheet, whose first row stays in view."""
+    """Write a workbook of one sheet, whose first row stays in view and whose columns fit their first 1,000 cells."""
     import openpyxl
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
     rows = list(rows)
     longest = max((len(escape(value)) for row in rows for value in row if isinstance(value, str)), default=0)
@@ -87,6 +90,9 @@ def write_sheet(path: Path, rows: Iterable[Sequence[object]], name: object) -> N
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
+    for number, column in enumerate(zip_longest(*rows[:1000], fillvalue=""), 1):
+        width = max(8, *(len(str(value)) for value in column)) + 2
+        sheet.column_dimensions[get_column_letter(number)].width = min(width, WIDEST_COLUMN)
 
     def text_cell(value: str) -> Any:
         cell = WriteOnlyCell(sheet, escape(value))

@@ -121,6 +121,12 @@ def test_a_word_is_not_taken_for_a_header(tmp_path, text):
     assert len(read_table(written(tmp_path, text), WORD_LIST)) == text.count("\n")
 
 
+def test_a_workbook_s_columns_fit_their_text(tmp_path):
+    write_table(tmp_path / "a.xlsx", ["n", "word", "example"], [(1, "w" * 20, "e" * 300), (2,)])
+    widths = openpyxl.load_workbook(tmp_path / "a.xlsx").active.column_dimensions
+    assert [widths[letter].width for letter in "ABC"] == [10, 22, 70]
+
+
 def test_a_workbook_as_typed(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
