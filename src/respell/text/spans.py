@@ -22,6 +22,12 @@ def texts(analysis: Analysis, word: Word) -> tuple[str, str]:
     return analysis.source[slice(*word.source_span)], analysis.target[slice(*word.target_span)]
 
 
+def _aligned(source: str, target: str) -> list[str]:
+    """As `align_characters`, where a hyphen and a space are taken for each other."""
+    edits = align_characters(source.replace("-", " "), target.replace("-", " "))
+    return [target[start:end] for start, end in pairwise([0, *accumulate(map(len, edits))])]
+
+
 def _edits(source: str, target: str) -> list[str]:
     """What each character becomes, with the punctuation around a word aligned apart from its letters.
 
@@ -33,8 +39,8 @@ def _edits(source: str, target: str) -> list[str]:
     end = len(target) - len(after if tail.endswith(after) else tail)
     parts = list(zip(ours, (target[:start], target[start:end], target[end:]), strict=True))
     if all(old or not new for old, new in parts):
-        return [edit for pair in parts for edit in align_characters(*pair)]
-    return align_characters(source, target)
+        return [edit for pair in parts for edit in _aligned(*pair)]
+    return _aligned(source, target)
 
 
 def character_edits(analysis: Analysis, cuts: Iterable[int] | None = None) -> list[str]:
@@ -128,9 +134,10 @@ def impose(analysis: Analysis, spans: Sequence[Span]) -> Analysis:
                 end = reach
             first, last = max(span.start, start) - start, min(span.end, end) - start
             text = line[start + first : start + last] if kept else span.text
-            # A space that the model put at the edge of the span parts it from the rest of the word.
-            before = " " if first and edits[first].startswith(" ") else ""
-            after = " " if start + last < end and edits[last - 1].endswith(" ") else ""
+            # A space that the model put beside the span, and not in its place, parts it from the rest of the word.
+            beside = not "".join(edits[first:last]).isspace()
+            before = " " if beside and first and edits[first].startswith(" ") else ""
+            after = " " if beside and start + last < end and edits[last - 1].endswith(" ") else ""
             edits[first:last] = [before + text + after, *[""] * (last - first - 1)]
             free[first:last] = [""] * (last - first)
             if span.end > end:

@@ -57,6 +57,11 @@ def test_rules_outrank_the_model(dictionary, rules, line, expected):
     assert dictionary(rules=Rules(**rules)).normalize([line]) == [expected]
 
 
+def test_a_protected_hyphen_gets_no_space_from_a_model_that_drops_it(dictionary):
+    model = dictionary({"wel-known": "well known", "Sunne-beames": "Sun beams"}, Rules(patterns=["-"]))
+    assert model.normalize(["wel-known Sunne-beames"]) == ["well-known Sun-beams"]
+
+
 def test_ordinary_lines_take_the_fast_path():
     assert not Rules(keep=["Schleiffer"]).affects("Vnd so: ein Theil, z.B. dieser.")
 
