@@ -19,7 +19,8 @@ def carry_case(source: str, spelled: str, all_caps: bool = False) -> str:
     parts = []
     owed = False  # a capital whose letter was deleted passes to the next letter
     for index, (character, edit) in enumerate(zip(source, align_characters(folded, spelled), strict=True)):
-        owed = owed or character != folded[index]
+        doubles = not edit and source[max(index - 1, 0) : index].isupper()  # as in `VVhat`
+        owed = owed or (character != folded[index] and not doubles)
         letter = next((place for place, each in enumerate(edit) if each.isalpha()), None)
         if owed and letter is not None:
             in_run = source[index + 1 : index + 2].isupper() or source[max(index - 1, 0) : index].isupper()

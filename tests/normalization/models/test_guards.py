@@ -102,6 +102,40 @@ def test_a_sign_that_large_data_drops_a_few_times_stays(words, result):
     assert (admitted(pairs, "<das>", "das") or "<das>") == result
 
 
+@pytest.mark.parametrize(
+    ("word", "candidate", "result"),
+    [
+        ("arm'd", "armed", "armed"),
+        ("wee'll", "we'll", "we'll"),
+        ("can't", "canet", None),
+        ("I'le", "j'le", None),
+        ("we'll", "we'l", None),
+        ("Kings'", "king'se", None),
+        ("mother-in-lawe", "mother inlaw", "mother-in-law"),
+        ("to-morrow", "tomorrow", "tomorrow"),
+        ("VVho", "who", "Who"),
+        ("VVhat", "what", "What"),
+    ],
+)
+def test_data_with_few_elisions_and_compounds_teaches_only_its_own(word, candidate, result):
+    pairs = [Pair("lou'd", "loved"), Pair("to-day", "today")] * 20 + [Pair("free-will", "free will")]
+    assert admitted(pairs, word, candidate) == result
+
+
+def test_data_with_many_elisions_and_compounds_leaves_them_to_the_network():
+    kept = [f"{a}'{b}ou {a}ou-{b}" for a in "cdjlmnstvz" for b in "aeiou"]
+    pairs = [Pair(text, text) for text in kept] + [Pair("d'auantage tres-bon", "davantage tres bon")] * 9
+    assert admitted(pairs, "qu'elle", "quelle") == "quelle"
+    assert admitted(pairs, "tres-mal", "tres mal") == "tres mal"
+
+
+def test_a_few_corrections_leave_a_long_s_a_plain_letter():
+    parent = Profile.measure([Pair("the first son said so", "the first son said so")] * 9)
+    tuned = Profile.measure([correction := Pair("the firſt ſon ſaid", "the first son said")], start=parent)
+    assert tuned.mask_input("ſo") == ("so", [])
+    assert tuned.mask_pair(correction).source == "the first son said"
+
+
 def test_an_opening_apostrophe_goes_only_if_it_does_in_the_data():
     elided = [Pair("lou'd", "loved")] * 20
     assert admitted(elided, "arm'd", "armed") == "armed"

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
+import regex
 from rapidfuzz.distance import Levenshtein
 
 from respell.text.align import spaced_words, word_pieces
@@ -12,6 +13,10 @@ from respell.text.marks import ENDS_SENTENCE, INITIAL_OR_NUMERAL, MARK, kind_of,
 
 SPACED_MARK = re.compile(r"(?<= )[^\w ]{1,3}(?![^ ])")
 OPENING = re.compile(rf"[^\w{APOSTROPHES}]*[{APOSTROPHES}]")
+_ELIDED = regex.compile(rf"(?<=([\w\ufffd]+))[{APOSTROPHES}](?=([\w\ufffd]*))")
+_HYPHEN = re.compile(r"\w-\w")
+FEWEST_ELISIONS, FEWEST_COMPOUNDS = 10, 50
+"""Distinct ones that stay, each elision five times, from which a network learns that an apostrophe or a hyphen may."""
 RARE = 1e-4
 """A change to a sign is a slip of the data if fewer than this share of the words show it."""
 WordPairs = Mapping[tuple[str, str], int]
@@ -90,6 +95,34 @@ def changes_opening_apostrophes(words: WordPairs) -> bool:
     return sum(count for changed, count in opened if changed) >= max(
         sum(count for _, count in opened) / 10, 3
     )
+
+
+def elisions(source: str, target: str) -> Iterator[tuple[str, bool]]:
+    """Each apostrophe after a letter, with the shorter part beside it, as `'d` or `l'`; and whether that stays."""
+    ours, theirs = (_ELIDED.findall(lower(text)) for text in (source, target))
+    for place, (before, after) in enumerate(ours):
+        new = theirs[place] if len(theirs) == len(ours) else (None, None)
+        sides = [(f"{before}'", before == new[0]), (f"'{after}", after == new[1])]
+        yield from (side for side in sides if len(side[0]) == min(len(before), len(after)) + 1)
+
+
+def changed_elisions(words: WordPairs) -> set[str] | None:
+    """Those that the data changes as a rule. None if it keeps enough for a network to tell the two apart."""
+    kept: Counter[str] = Counter()
+    changed: Counter[str] = Counter()
+    for (source, target), count in words.items():
+        for elision, stays in () if source.isalpha() else elisions(source, target):
+            (kept if stays else changed)[elision] += count
+    usual = {elision for elision, count in changed.items() if count >= max(kept[elision], 3)}
+    return usual if sum(count >= 5 for count in kept.values()) < FEWEST_ELISIONS else None
+
+
+def splits_compounds(words: WordPairs) -> bool:
+    """Whether the data mostly writes a space for a hyphen, or keeps enough hyphens to show when it does not."""
+    compounds = [(source, target) for source, target in words if _HYPHEN.search(source)]
+    kept = sum("-" in target for _, target in compounds)
+    split = sum(target.count(" ") > source.count(" ") for source, target in compounds)
+    return kept >= FEWEST_COMPOUNDS or 2 * split > len(compounds)
 
 
 def abbreviations(words: WordPairs) -> list[str]:

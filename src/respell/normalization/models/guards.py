@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from respell.normalization.models import changes
 from respell.normalization.models.changes import OPENING, SPACED_MARK, WordPairs, has_letters
+from respell.text.align import align_characters
 from respell.text.folding import base, lower
 from respell.text.marks import ENDS_SENTENCE, INITIAL_OR_NUMERAL, MARK, kind_of, split_edges
 
@@ -42,12 +43,22 @@ class Guards:
     """The punctuation that keeps a space before it, because the data mostly leaves one there."""
     opening_apostrophes: bool = False
     """Whether the data changes the apostrophe that opens a word, as in `'t` to `het`."""
+    elisions: list[str] | None = None
+    """The only elisions that may change, such as `'d`. None if the data shows enough of them to learn from."""
+    splits_compounds: bool = True
+    """Whether a hyphen may become a space."""
+
+    @classmethod
+    def strictest(cls) -> "Guards":
+        """The guards before any data."""
+        return cls(elisions=[], splits_compounds=False)
 
     def widened(self, words: WordPairs, loose: set[str]) -> "Guards":
         """These guards, with all that more data allows. `loose` holds the characters that it changes at times."""
         removed, added = changes.changed_marks(words)
         homographs, small_numerals = changes.numerals(words)
         apart, joined = changes.spaced_marks(words)
+        elisions = changes.changed_elisions(words)
         loose = {character for character in loose if not MARK.match(character)}
         return Guards(
             max_distance=max(self.max_distance, changes.max_distance(words)),
@@ -60,6 +71,10 @@ class Guards:
             small_numerals=self.small_numerals or small_numerals,
             detached=sorted({*self.detached, *apart} - joined),
             opening_apostrophes=self.opening_apostrophes or changes.changes_opening_apostrophes(words),
+            elisions=None
+            if self.elisions is None or elisions is None
+            else sorted({*self.elisions, *elisions}),
+            splits_compounds=self.splits_compounds or changes.splits_compounds(words),
         )
 
     @cached_property
@@ -108,6 +123,9 @@ class Guards:
         """The candidate, with the word's punctuation back around it; None if it would lose or invent text."""
         if not self.may_change(source):
             return source
+        if "-" in source and " " in candidate and not self.splits_compounds:
+            edits = zip(source, align_characters(lower(source), candidate), strict=True)
+            candidate = "".join("-" if old == "-" else new for old, new in edits)
         if not self.keeps_marks(source, candidate):
             before, _, after = split_edges(source)
             letters = split_edges(candidate)[1].strip()
@@ -118,6 +136,8 @@ class Guards:
 
     def keeps_marks(self, source: str, candidate: str) -> bool:
         """Whether a candidate has a word's placeholders, digits and punctuation, and no others."""
+        if not (source.isalpha() or self._keeps_elisions(source, candidate)):
+            return False
         if PLACEHOLDER not in source and _LETTERS.sub("", source) == _LETTERS.sub("", candidate):
             return True
         if not self.opening_apostrophes and OPENING.match(source) and not OPENING.match(candidate):
@@ -130,6 +150,11 @@ class Guards:
             and all(kind_of(mark) in free for mark in ours - theirs)
             and all(kind_of(mark) in self.added for mark in theirs - ours)
             and all(candidate.count(sign) >= source.count(sign) for sign in signs)
+        )
+
+    def _keeps_elisions(self, source: str, candidate: str) -> bool:
+        return self.elisions is None or all(
+            stays or elision in self.elisions for elision, stays in changes.elisions(source, candidate)
         )
 
     def _is_near(self, source: str, candidate: str) -> bool:

@@ -17,8 +17,8 @@ from respell.text.folding import lower, print_forms_beyond
 from respell.text.pairs import Pair
 from respell.text.segments import cut, cut_words
 
-FEWEST_CAPITALIZED, FEWEST_ALL_CAPS = 10, 150
-"""Distinct words from which a network learns to read them."""
+FEWEST_CAPITALIZED, FEWEST_ALL_CAPS, FEWEST_PRINT_FORMS = 10, 150, 150
+"""Distinct words from which a network learns to read them. The last is for one that read them as plain letters."""
 # A letter held four times, and a pair of single quotation marks, which a model would take for apostrophes.
 _HELD = re.compile(r"([^\W\d_])\1{3,}", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<![^ (\[«"“])(['‘])(?=\w)(.{1,300}?)(?<! )(['’])(?![^ .,;:!?)\]»"”])""")
@@ -51,6 +51,7 @@ class Profile:
         profile = start or cls(
             alphabet=" ",
             carries_case=recased <= 0.01 * words.total(),
+            guards=Guards.strictest(),
             by_word=sum(" " in pair.source for pair in pairs) <= 0.05 * len(pairs),
             tags=sorted({pair.tag for pair in pairs}) if tagged else [],
         )
@@ -63,6 +64,9 @@ class Profile:
                 changed[character] += count * (character not in edit)
         # Numbers and rare characters that the data leaves alone are safest as placeholders.
         known = {c for c, n in seen.items() if (n >= 3 and not c.isdigit()) or changed[c] >= 0.2 * n}
+        if start:
+            forms = known & set(map(chr, start._print_forms))
+            known -= {c for c in forms if sum(c in source for source, _ in words) < FEWEST_PRINT_FORMS}
         loose = {c for c, n in seen.items() if not c.isalpha() and changed[c] >= 0.01 * n}
         loose -= {c for c in loose if category(c) in ("Sm", "Sc") and changed[c] < RARE * words.total()}
         cased = (
@@ -133,8 +137,11 @@ class Profile:
 
     def mask_pair(self, pair: Pair) -> Pair | None:
         """The pair as the model learns it; None if the target lacks a letter that the source hides."""
-        source, hidden = self.mask(pair.source)
-        parts, rest = [], pair.target if self.writes_case else self.fold(pair.target)
+        source, target = pair[:2]
+        if self._unknown.search(source):
+            source, target = source.translate(self._print_forms), target.translate(self._print_forms)
+        source, hidden = self.mask(source)
+        parts, rest = [], target if self.writes_case else self.fold(target)
         for letter in hidden:
             place = self.fold(rest).find(self.fold(letter))
             if place < 0:
