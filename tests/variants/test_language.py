@@ -42,6 +42,10 @@ def targets(folder):
     return {pair.source: pair.target for pair in read_pairs(folder.path / "pairs.tsv")}
 
 
+def test_a_modern_head_finds_its_old_spellings(first_run):
+    assert sorted(Project(first_run).variants("Krijgen")) == ["krijgẽ", "krygen"]
+
+
 def test_clusters_and_single_words_get_modern_forms_that_the_list_lacks(dutch):
     assert dutch.json("clusters.json")["krijgen"] == ["krijgẽ", "krygen"]
     assert ("krygen", "krijgen") in map(tuple, dutch.table("clusters.tsv", "token", "head"))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from respell.errors import RespellError, require
+from respell.text.folding import lower
 from respell.variants.active.rounds import Round
 from respell.variants.candidates.pairs import pack, unpack
 from respell.variants.clustering.clusters import Cluster
@@ -70,9 +71,10 @@ class Project:
         return self.watcher.search().listed(text)[:limit]
 
     def variants(self, word: str) -> list[str]:
-        """The spellings of a word, itself among them, the commonest first."""
+        """The spellings of a word or of a modern head in the corpus, the commonest first."""
         search, view = self.watcher.search(), self._view()
-        if not (own := set(search.spelled(word))):
+        headed = (entry.words for entry in view.entries if lower(entry.head) == lower(word))
+        if not (own := set(search.spelled(word)).union(*headed)):
             raise RespellError(search.why_absent(word))
         others = (
             each for cluster in view.clusters if own.intersection(cluster.words) for each in cluster.words
