@@ -22,6 +22,7 @@ encoding: utf-8
 source: joint # or one tag, to use that collection alone
 limit: null # use only the first N training pairs
 most_uses: null # thin out large data: drop a training pair if N others have each of its words
+also_spelled: null # a habit that the originals lack, such as {w: vv}; a twentieth of the pairs are copied with it
 running: false # the pairs are the tokens of a text, in order: join them, so that the model has their context
 valid_share: 0.1
 split_seed: 0

@@ -8,6 +8,7 @@ data:
   corpus: ${respell.data:eebo}
   language: en
   most_uses: 2
+  also_spelled: {w: vv} # these printers had enough of the letter, and many had not
 backnormalize:
   characters: 700000
   with_targets: false

@@ -225,3 +225,13 @@ def test_thinning_keeps_each_word_as_often_as_asked(lines, most):
     assert len(kept) <= 5 * most
     for word in "abcde":
         assert sum(pair.source.count(word) for pair in kept) >= min(most, "".join(lines).count(word))
+
+
+def test_a_habit_is_added_to_training_originals_alone(data_settings, tmp_path):
+    (tmp_path / "pairs.tsv").write_text("".join(f"Wee saw {n}\tWe saw {n}\n" for n in range(100)))
+    splits = load_splits(data_settings(train=str(tmp_path / "pairs.tsv"), also_spelled={"w": "vv"}))
+    copies = [pair for pair in splits.train + splits.valid if "vv" in pair.source]
+    assert copies == splits.train[90:]
+    assert {(pair.source[:9], pair.target[:6]) for pair in copies} == {("VVee savv", "We saw")}
+    with pytest.raises(RespellError, match="also_spelled maps letters"):
+        data_settings(also_spelled="vv")

@@ -113,7 +113,9 @@ def _of_channel(job: DictConfig) -> Iterator[Idle]:
     yield Idle(
         "backnormalize* reverse* model@reverse data.synthetic", "a channel model takes no synthetic pairs"
     )
-    yield Idle("teacher* model@teacher data.most_uses", "it is for a network; add model=tagger")
+    yield Idle(
+        "teacher* model@teacher data.most_uses data.also_spelled*", "it is for a network; add model=tagger"
+    )
     yield Idle(
         "data.valid_share data.split_seed", "a channel model holds no pairs out; data.valid is only scored"
     )
