@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from respell.normalization.answers.forms import Obeyed
+from respell.normalization.answers.forms import Obeyed, answered
 from respell.normalization.channel.alignment import align
 from respell.normalization.channel.corpus import Corpus, word_spans
 from respell.normalization.channel.counts import Conditional, Weights, Window
@@ -117,6 +117,12 @@ def test_quoted_foreign_words_are_left_out_of_a_language_but_loans_and_shared_wo
 )
 def test_a_target_obeys_the_answers_whatever_it_does_to_other_words(target, expected):
     assert Obeyed({"soo": "zo", "en": "en"})("Soo, daer en", target) is expected
+
+
+def test_an_answer_takes_in_the_signs_up_to_a_space_or_another_word():
+    line, answers = "(d'' soo/ende, soo,'t", {"d'": "de", "soo": "zo", "ende": "en"}
+    spans = [(line[span.start : span.end], span.text) for span in answered(line, [], answers)]
+    assert spans == [("(d''", "(de'"), ("soo/ende,", "zo/en,"), ("soo,", "zo,")]
 
 
 def test_a_hyphen_does_not_become_an_apostrophe():

@@ -60,6 +60,22 @@ def test_an_answer_holds_at_once_whatever_the_guards_say(unpaired_run, tmp_path)
     assert respell.load(unpaired_run).analyze(["ghy"])[0].words[0].confidence == 1
 
 
+def test_the_signs_beside_an_answered_word_stay_in_a_target_and_in_its_analysis(unpaired_run):
+    fill(unpaired_run / "questions.csv", **{"d'": "de", "ende": "en", "vi": "wij", "ghy": "gij"})
+    expected = {
+        "d''": "de'",
+        "D'’’": "De’’",
+        "d''ende": "de'en",
+        "ende.vi": "en.wij",
+        "(ghy''ende)": "(gij''en)",
+    }
+    for _ in ("before", "after it has learned them"):
+        model = respell.load(unpaired_run)
+        assert model.normalize(list(expected)) == list(expected.values())
+        assert [each.target for each in model.analyze(list(expected))] == list(expected.values())
+        retrain(unpaired_run)
+
+
 def test_an_undone_answer_is_gone_even_after_it_was_learned(unpaired_run):
     questions = Questions(unpaired_run)
     word = next(word for word in questions.model.state.corpus.words if "v" in word)

@@ -1,7 +1,9 @@
 """An answer as it is typed, and as it stands in a line."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import chain
 
 import regex
 
@@ -16,6 +18,7 @@ from respell.text.spans import Span
 
 DEPENDS = "?"
 """The answer that there is no one answer."""
+_SPACE = re.compile(r"\s")
 _SPELLING = regex.compile(rf"(?=.*[\p{{L}}\p{{Co}}])[\p{{L}}\p{{M}}\p{{Co}}{APOSTROPHES}\u200c\u200d -]+")
 
 
@@ -63,10 +66,21 @@ def with_answers(
 
 
 def answered(line: str, foreign: Spans, answers: Mapping[str, str]) -> Iterator[Span]:
-    for start, end in word_spans(line):
+    """The answered words with the signs around them, up to a space or a word without an answer.
+
+    A channel leaves those signs alone, but its output does not show where they start: `d''` may give `de'`.
+    """
+    edges = [0, *chain.from_iterable(word_spans(line)), len(line)]
+    spans: list[Span] = []
+    for at in range(1, len(edges) - 1, 2):
+        previous, start, end, following = edges[at - 1 : at + 3]
         answer = answers.get(plain(composed(line[start:end])))
-        if answer and not any(begin < end and start < stop for begin, stop in foreign):
-            yield Span(start, end, spelled(line[start:end], answer))
+        if not answer or any(begin < end and start < stop for begin, stop in foreign):
+            continue
+        before, after = _SPACE.split(line[previous:start])[-1], _SPACE.split(line[end:following])[0]
+        head = spans.pop() if spans and spans[-1].end == start else Span(start - len(before), start, before)
+        spans.append(Span(head.start, end + len(after), head.text + spelled(line[start:end], answer) + after))
+    return iter(spans)
 
 
 class Obeyed:
@@ -84,11 +98,9 @@ class Obeyed:
         )
 
     def _as_answered(self, stretch: str) -> str | None:
-        """For text without spaces; None if it holds no answered word."""
-        spans = list(answered(stretch, [], self._answers))
-        for start, end, text, *_ in reversed(spans):
-            stretch = stretch[:start] + text + stretch[end:]
-        return stretch if spans else None
+        """For text without spaces. None if it holds no answered word, and empty if it holds others too."""
+        span = next(answered(stretch, [], self._answers), None)
+        return span.text * (span[:2] == (0, len(stretch))) if span else None
 
 
 def words_of(text: str) -> list[str]:
