@@ -12,6 +12,7 @@ from respell.normalization.answers.sheets import said
 from respell.normalization.cards import About
 from respell.normalization.channel.corpus import Corpus
 from respell.normalization.channel.state import Labels, State, to_arrays
+from respell.normalization.data.findings import report_findings
 from respell.normalization.data.splits import DataSettings, paths
 from respell.normalization.evaluation.results import evaluate, seen_words
 from respell.normalization.locations import CONFIG, run_folder
@@ -33,11 +34,10 @@ from respell.normalization.unpaired.question_sheets import write_sheets
 from respell.normalization.unpaired.questions import Questions
 from respell.normalization.unpaired.start import first_state, labels_of
 from respell.runs import products
-from respell.runs.folder import FINDINGS, METRICS, fingerprint
+from respell.runs.folder import METRICS, fingerprint
 from respell.runs.lifecycle import Plan, open_run
 from respell.runs.tracking import Tracker, Tracking, track, without
-from respell.text.checks import warn
-from respell.text.files import read_json, write_text
+from respell.text.files import read_json
 from respell.text.frequencies import language_code
 from respell.text.pairs import Pair
 
@@ -87,8 +87,7 @@ def run_unpaired(job: UnpairedJob, start: Normalizer | None) -> dict[str, Any]:
         if work.metrics is not None:
             log.info("%s is finished already", job.folder)
             return work.metrics
-        write_text(work.folder / FINDINGS, "".join(line + "\n" for line in material.splits.findings))
-        warn(material.splits.findings, f"in {job.folder / FINDINGS}")
+        report_findings(material.splits.findings, work.folder, job.folder)
         unread = _UNREAD | ({"model", "model_config"} if start else set())
         with track(job.tracking, job.folder, "train", without(job.config, unread), work.folder) as tracker:
             oracle = Oracle(material.oracle, job.data.budget or 0, job.data.oracle_errors, job.seed)
