@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
+from operator import ge
 from typing import NamedTuple
+
+import regex
 
 from respell.text.align import align_characters
 from respell.text.analysis import Analysis, Word
-from respell.text.marks import split_edges
+from respell.text.marks import MARK, split_edges
+
+_PARTS = regex.compile(f"({MARK.pattern})", MARK.flags)
 
 
 class Span(NamedTuple):
@@ -23,7 +28,15 @@ def texts(analysis: Analysis, word: Word) -> tuple[str, str]:
 
 
 def _aligned(source: str, target: str) -> list[str]:
-    """As `align_characters`, where a hyphen and a space are taken for each other."""
+    """As `align_characters`, where punctuation that both have stays itself."""
+    ours, theirs = _PARTS.split(source), _PARTS.split(target)
+    if len(ours) > 1 and ours[1::2] == theirs[1::2] and all(map(ge, map(bool, ours), map(bool, theirs))):
+        return [edit for pair in zip(ours, theirs, strict=True) for edit in _by_letters(*pair)]
+    return _by_letters(source, target)
+
+
+def _by_letters(source: str, target: str) -> list[str]:
+    """A hyphen and a space are taken for each other."""
     edits = align_characters(source.replace("-", " "), target.replace("-", " "))
     return [target[start:end] for start, end in pairwise([0, *accumulate(map(len, edits))])]
 
