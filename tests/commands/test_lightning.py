@@ -7,6 +7,7 @@ import torch
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.plugins import MixedPrecision
 from pytorch_lightning.tuner import Tuner
+from pytorch_lightning.utilities import CombinedLoader
 
 from respell.commands.main import main
 from respell.commands.train import prepare
@@ -24,6 +25,15 @@ def run(quick, tmp_path):
         return read_history(tmp_path / out), (tmp_path / out / "model/weights.safetensors").read_bytes()
 
     return train
+
+
+def test_a_signal_while_lightning_opens_a_loader_is_no_failure(run, monkeypatch):
+    def interrupted(_):
+        raise SystemExit(7)
+
+    monkeypatch.setattr(CombinedLoader, "__iter__", interrupted)
+    with pytest.raises(SystemExit, match="7"):
+        run()
 
 
 @pytest.mark.parametrize(

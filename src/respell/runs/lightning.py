@@ -88,6 +88,11 @@ def contained_training() -> Iterator[None]:
             if isinstance(exit.__context__, KeyboardInterrupt):  # Lightning turns it into an exit
                 raise exit.__context__ from None
             raise
+        except RuntimeError as error:
+            # Lightning's teardown fails after a signal that came while it opened a data loader.
+            if isinstance(error.__context__, KeyboardInterrupt | SystemExit):
+                raise error.__context__ from None
+            raise
 
 
 @contextmanager
