@@ -61,7 +61,7 @@ def test_the_library_changes_nothing_for_the_whole_process():
     program = """
 import gc, logging, os, warnings
 from concurrent.futures import ThreadPoolExecutor
-import torch
+import threadpoolctl, torch  # the first sets a variable when it is imported
 
 def state():
     with ThreadPoolExecutor() as pool:
@@ -73,8 +73,9 @@ torch.set_num_threads(2)
 before, during, random = state(), [], torch.get_rng_state()
 import respell
 model = respell.load()
-model.model.members[0].register_forward_hook(lambda *_: during.append((torch.get_num_threads(), state())))
-model.normalize(["ûnn-a " * n for n in range(1, 9)])
+decode = model.model.decode_batch
+model.model.decode_batch = lambda *batch: during.append((torch.get_num_threads(), state())) or decode(*batch)
+model.normalize([f"ûnn-a {a}{b}{c}" for a in "bcdfglmn" for b in "aeiouâêô" for c in "bcdfglmn"] + ["a"])
 assert during and during == [(1, before)] * len(during) and state() == before
 assert torch.equal(random, torch.get_rng_state())
 """
