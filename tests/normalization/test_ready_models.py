@@ -43,6 +43,12 @@ def test_old_text_is_respelled_and_all_else_stays(name):
     assert model.normalize([old + signs, modern]) == [modern + signs, modern]
 
 
+def test_english_reads_vv_and_leaves_contractions_and_compounds():
+    kept = "I can't go, and I'le not tarry for the Kings' horses or my mother-in-law."
+    old = "VVhat vvas that vvhich vve savv in the towne?"
+    assert respell.load("english").normalize([kept, old]) == [kept, "What was that which we saw in the town?"]
+
+
 @pytest.mark.parametrize("name", LINES)
 def test_without_a_model_the_text_stays_and_the_message_names_one(name, tmp_path, capsys):
     (tmp_path / "old.txt").write_text(LINES[name][0], encoding="utf-8")
