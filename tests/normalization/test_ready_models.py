@@ -88,6 +88,14 @@ def test_modern_text_beside_corrections_adds_to_the_words_of_the_language():
     assert reranker.holds_words
 
 
+@pytest.mark.parametrize(("language", "kept"), [("german", True), ("slovene", False)])
+def test_with_validation_pairs_those_words_stay_unless_the_language_is_another(language, kept):
+    pairs, mono = [LINES[language]], ["Ein Quorbelkraut blüht."]
+    tuned = respell.train(pairs, "model.schedule.epochs=1", init="german", mono=mono, valid=[("iſt", "ist")])
+    assert not tuned.reranker.lexicons.lack("Quorbelkraut")
+    assert tuned.reranker.lexicons.lack("Fenster") != kept
+
+
 @pytest.mark.parametrize("name", LINES)
 def test_an_edit_that_fine_tuning_adds_starts_out_unlikely(name):
     parent = respell.load(name).model

@@ -18,6 +18,9 @@ from respell.normalization.training.examples import masked_pairs, tidy_pairs
 from respell.text.folding import tidy
 from respell.text.pairs import Pair
 
+KNOWN_SHARE = 0.7
+"""Of the targets' distinct words. A parent's lexicon that has fewer is of another language."""
+
 
 class Reranked(NamedTuple):
     final: Reranker
@@ -37,6 +40,8 @@ def train_reranker(model: Model, splits: Splits, start: Normalizer | None) -> Re
             return Reranked(_extended(parent, model, splits), []) if parent else None
     held_out = splits.valid if splits.valid_is_held_out else []
     mono = Lexicon.learn(splits.mono) if splits.mono else None
+    if mono and parent and parent.language and _is_language_of(splits.train, parent.language):
+        mono.words = Counter(parent.language.words) + Counter(mono.words)
     # A parent that knows the answers would spoil the tuning and the scores.
     spoils = parent is not None and parent.has_learned(splits.valid)
     unspoiled = mono
@@ -62,6 +67,11 @@ def train_language_reranker(model: Model, valid: Sequence[Pair], language: str) 
     """Without validation pairs, it keeps the prior's weights."""
     final = Reranker.of_language(language)
     return Reranked(final, _tune(final, model, valid, fit_language_weights) if valid else [final])
+
+
+def _is_language_of(pairs: Sequence[Pair], lexicon: Lexicon) -> bool:
+    words = {word for pair in pairs for word in lexicon_words(pair.target)}
+    return sum(word in lexicon for word in words) >= KNOWN_SHARE * len(words)
 
 
 def _extended(parent: Reranker, model: Model, splits: Splits) -> Reranker:
