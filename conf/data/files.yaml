@@ -26,3 +26,4 @@ also_spelled: null # a habit that the originals lack, such as {w: vv}; a twentie
 running: false # the pairs are the tokens of a text, in order: join them, so that the model has their context
 valid_share: 0.1
 split_seed: 0
+learn_valid: false # once given validation pairs are scored, the reranker learns them too, as it does held-out ones

@@ -48,6 +48,7 @@ def jobs(tmp_path, monkeypatch):
         ("train backnormalize.temperature=0.5", "add backnormalize=sample"),
         ("train experiment=best model.schedule.epochs=3", "give model.schedule.synthetic_epochs"),
         ("train model=transformer model.schedule.batch_characters=500", "give model.schedule.batch_size"),
+        ("train model.rerank=false data.learn_valid=true", "add model.rerank=true"),
         ("train hydra/launcher=basic", "add -m"),
         ("train model=channel data.corpus=pages experiment=best", "a recipe for a network"),
         ("train data.corpus=pages callbacks=[lr_monitor,model_checkpoint]", "leave out model_checkpoint"),

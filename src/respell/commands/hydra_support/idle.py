@@ -23,6 +23,7 @@ _DECIDING = (
         "data",
         "data.corpus",
         "data.synthetic",
+        "model.rerank",
         "data.valid",
         "data.oracle",
         "model.schedule.batch_size",
@@ -117,7 +118,8 @@ def _of_channel(job: DictConfig) -> Iterator[Idle]:
         "teacher* model@teacher data.most_uses data.also_spelled*", "it is for a network; add model=tagger"
     )
     yield Idle(
-        "data.valid_share data.split_seed", "a channel model holds no pairs out; data.valid is only scored"
+        "data.valid_share data.split_seed data.learn_valid",
+        "a channel model holds no pairs out; data.valid is only scored",
     )
 
 
@@ -224,6 +226,8 @@ def _of_fitting(job: DictConfig) -> Iterator[Idle]:
             "model.schedule.batch_characters model.schedule.most_batches",
             "batches are counted in lines; give model.schedule.batch_size, or set it to null",
         )
+    if job.model.rerank in (False, "language"):
+        yield Idle("data.learn_valid", "only a reranker learns them; add model.rerank=true")
     if job.data.valid:
         yield Idle("data.valid_share data.split_seed", "no pairs are held out when data.valid is given")
 
@@ -233,7 +237,8 @@ def _of_backnormalizing(job: DictConfig) -> Iterator[Idle]:
         "data.synthetic", "a reverse model learns from the real pairs alone; give it to `respell train`"
     )
     yield Idle(
-        "data.corpus data.language data.answers data.oracle* data.budget", "only `respell train` uses it"
+        "data.corpus data.language data.answers data.oracle* data.budget data.learn_valid",
+        "only `respell train` uses it",
     )
     yield from _of_reversing("model")
     yield from _of_fitting(job)
@@ -241,7 +246,8 @@ def _of_backnormalizing(job: DictConfig) -> Iterator[Idle]:
 
 def _of_evaluating(job: DictConfig) -> Iterator[Idle]:
     yield Idle(
-        "seed data.mono data.synthetic data.corpus data.language data.answers data.oracle* data.budget",
+        "seed data.mono data.synthetic data.corpus data.language data.answers data.oracle* data.budget "
+        "data.learn_valid data.most_uses data.also_spelled*",
         "only training uses it",
     )
     if job.checkpoint and not job.predictions:
