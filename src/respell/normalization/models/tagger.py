@@ -168,11 +168,12 @@ class Tagger(Model):
             logits = torch.stack([member(source, self.features, tag) for member in self.members])
             return self._candidates(segments, logits.float().mean(0)[source != PAD], request)
         ensemble = converted(self, lambda tagger: IntegerEnsemble(list(tagger.members), tagger.features))
-        states = ensemble.read(source, [self.search_length(len(each)) for each in segments], request.tag)
+        lengths = [self.search_length(len(each)) for each in segments]
+        states, places = ensemble.read(source, lengths, request.tag)
         decoded, size = [], max(SCORED_POSITIONS // source.shape[1], 1)
         for start in range(0, len(segments), size):
             rows = slice(start, start + size)
-            logits = ensemble.output(states[rows][source[rows] != PAD])
+            logits = ensemble.output(states.index_select(0, places[rows][source[rows] != PAD]))
             decoded += self._candidates(segments[rows], logits, request)
         return decoded
 

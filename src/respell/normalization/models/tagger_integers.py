@@ -1,10 +1,13 @@
 """The tagger's networks with 8-bit products. An LSTM's states lie between -1 and 1, so one scale fits them all."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence
 
 from respell.normalization.models.integers import LEVELS, ZERO, IntegerLinear
 
@@ -32,21 +35,19 @@ class Direction:
             return self.linear.forward(torch.cat([input, state], 1)).sigmoid_()
         return self.linear.forward(state).add_(self.table.index_select(0, input)).sigmoid_()
 
-    def run(self, inputs: Tensor, states: Tensor, stretches: list[tuple[int, range]]) -> None:
-        """Write [length + 1, batch, width] states, which start at `ZERO`. The last place stands for both ends.
-
-        Each stretch of places comes with the number of rows that reach it.
-        """
-        cells = torch.zeros(states.shape[1], self.width)  # twice the LSTM's own
-        half, middle, order = torch.tensor(0.5), torch.tensor(ZERO + 0.5), -1 if self.backward else 1
-        for rows, places in stretches[::order]:
-            cell, state = cells[:rows], states[places[::order][0] - order, :rows]
-            read, written = (each[places.start : places.stop, :rows].unbind() for each in (inputs, states))
-            for input, output in zip(read[::order], written[::order], strict=True):
+    def run(self, inputs: Tensor, states: Tensor, batch_sizes: list[int]) -> None:
+        """Write [positions, width] states. They and the inputs are laid out as in a `PackedSequence`."""
+        cells = torch.zeros(batch_sizes[0], self.width)  # twice the LSTM's own
+        latest = torch.full_like(cells, ZERO, dtype=torch.uint8)
+        half, middle = torch.tensor(0.5), torch.tensor(ZERO + 0.5)
+        steps = list(zip(batch_sizes, inputs.split(batch_sizes), states.split(batch_sizes), strict=True))
+        for rows, stretch in groupby(reversed(steps) if self.backward else steps, itemgetter(0)):
+            cell, state = cells[:rows], latest[:rows]
+            for _, input, output in stretch:
                 admit, keep, new, show = self.gates(input, state).chunk(4, 1)
                 cell.mul_(keep).addcmul_(admit, new.sub_(half), value=4)
                 shown = torch.addcmul(middle, show, cell.sigmoid().sub_(half), value=2 * LEVELS)
-                state = output.copy_(shown.short())  # three times as fast as from floats
+                output.copy_(state.copy_(shown.short()))  # three times as fast as from floats
 
 
 class IntegerEnsemble:
@@ -68,18 +69,19 @@ class IntegerEnsemble:
         ]
 
     @torch.inference_mode()
-    def read(self, source: Tensor, lengths: list[int], tag: int) -> Tensor:
-        """[batch, length] characters to [batch, length, states]. Each row ends at its length, the longest first."""
-        stretches, start = [], 0
-        for length, rows in sorted({length: rows for rows, length in enumerate(lengths, 1)}.items()):
-            stretches.append((rows, range(start, length)))
-            start = length
-        characters = (source + tag * self.characters).T
+    def read(self, source: Tensor, lengths: list[int], tag: int) -> tuple[Tensor, Tensor]:
+        """The states of [batch, length] characters, one in each row, and [batch, length] indices of those rows.
+
+        Each row of characters ends at its length, the longest first.
+        """
+        characters, sizes, *_ = pack_padded_sequence(
+            source + tag * self.characters, lengths, batch_first=True
+        )
         shape = len(self.members), len(self.members[0]), 2, self.members[0][0][0].width
-        states = torch.full((len(characters) + 1, len(source), *shape), ZERO, dtype=torch.uint8)
-        for layers, own in zip(self.members, states.unbind(2), strict=True):
+        states = torch.empty(len(characters), *shape, dtype=torch.uint8)
+        for layers, own in zip(self.members, states.unbind(1), strict=True):
             for depth, directions in enumerate(layers):
-                inputs = own[:, :, :depth].flatten(2) if depth else characters
-                for direction, written in zip(directions, own[:, :, depth].unbind(2), strict=True):
-                    direction.run(inputs, written, stretches)
-        return states[:-1].flatten(2).transpose(0, 1)
+                inputs = own[:, :depth].flatten(1) if depth else characters
+                for direction, written in zip(directions, own[:, depth].unbind(1), strict=True):
+                    direction.run(inputs, written, sizes.tolist())
+        return states.flatten(1), sizes.cumsum(0) - sizes + torch.arange(len(source))[:, None]
