@@ -24,6 +24,7 @@ from unittest.mock import patch
 
 import respell
 from respell.bundled import BUNDLED, ready_models
+from respell.text.languages import identifier
 from respell.text.pairs import Pair, write_pairs
 
 WARM_UP = 30  # lines, which are not timed
@@ -119,6 +120,8 @@ def prepare(contender: Contender, model: str, pairs: list[Pair], threads: int) -
     if contender.model == "marian training":
         return partial(peers.Marian(pairs).train, by_length=contender.by_length)
     normalizer = respell.load(model)
+    if any(language.code for language in normalizer.languages):
+        identifier()  # it loads at the first doubtful line, and no side's loading is timed
     if contender.beam:
         normalizer.model.settings.beam = contender.beam
     if contender.margin:
