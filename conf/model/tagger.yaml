@@ -6,7 +6,7 @@ network:
   embedding: 96
   width: 0 # in each direction; 0: 128, or 192 for over 300,000 characters
   layers: 2
-  members: 0 # networks in the ensemble; 0: from 4 for little data down to 1
+  members: 0 # networks in the ensemble; 0: 4 for up to 25,000 characters, else 1
   character_dropout: 0.06
 schedule:
   epochs: 30

@@ -69,6 +69,10 @@ class ModelSettings:
         """These settings, with any that were left open chosen for this much training text."""
         return self
 
+    def copies(self, characters: int) -> int:
+        """How often an epoch without synthetic pairs reads this much training text."""
+        return 1
+
     def require_positive(self, *names: str) -> None:
         for name in names:
             require(getattr(self, name) > 0, f"model.network.{name} must be above 0")

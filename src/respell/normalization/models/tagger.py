@@ -27,6 +27,7 @@ from respell.text.pairs import Pair
 KEEP = 1  # labels are PAD, KEEP, then the edits
 MOST_EDITS = 400
 LONGEST_EDIT = 8
+LITTLE_TEXT, ENOUGH_TEXT = 25_000, 125_000  # characters
 INTEGER_ROWS, INTEGER_POSITIONS = 320, 28_000  # a batch, whose gates should stay in the processor's cache
 SCORED_POSITIONS = 4_000  # a part of it, whose logits should
 
@@ -46,8 +47,12 @@ class TaggerSettings(ModelSettings):
 
     def sized(self, characters: int) -> Self:
         # Little data trains quickly and gains most from an ensemble.
-        members = self.members or min(max(250_000 // characters, 1), 4)
+        members = self.members or (4 if characters <= LITTLE_TEXT else 1)
         return replace(self, members=members, width=self.width or (128 if characters <= 300_000 else 192))
+
+    def copies(self, characters: int) -> int:
+        """With the reranker, one network that reads the text twice is as good as an ensemble, and faster in use."""
+        return 2 if not self.members and LITTLE_TEXT < characters <= ENOUGH_TEXT else 1
 
 
 class Network(nn.Module):
