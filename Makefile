@@ -2,10 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 BARE ?= build/bare
-LOWEST ?= build/lowest
 DEMO := outputs/demo
 
-.PHONY: install demo test test-wheel test-lowest format docs
+.PHONY: install demo test test-wheel format docs
 
 install: $(VENV)/.installed
 
@@ -33,13 +32,6 @@ test-wheel:
 	$(BARE)/bin/python -m pip install --quiet $$(grep '^torch==' requirements.txt)
 	$(BARE)/bin/python -m pip install --quiet $(BARE)/dist/respell-*.whl
 	tests/packaging/try_installed.sh $(abspath $(BARE))/bin/respell
-
-# The tests, with the lowest version that pyproject.toml allows of each library. Use the oldest Python that it allows.
-test-lowest:
-	$(PYTHON) -m venv --clear $(LOWEST)
-	$(LOWEST)/bin/python -m pip install --quiet uv
-	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --compile-bytecode --editable '.[dev]'
-	OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile
 
 format: install
 	$(BIN)/ruff check --fix .

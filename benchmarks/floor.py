@@ -41,7 +41,9 @@ def tokens(pairs: Sequence[Pair]) -> Iterator[Token]:
     for pair in pairs:
         source = tidy(pair.source)
         words = ["", *map(core, source.split(" ")), ""]
-        yield from map(Token, words, words[1:], words[2:], word_pieces(source, tidy(pair.target)))
+        yield from map(
+            Token, words, words[1:], words[2:], word_pieces(source, tidy(pair.target)), strict=False
+        )
 
 
 def evidence(token: Token) -> list[set[tuple[str, ...]]]:

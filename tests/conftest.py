@@ -138,7 +138,7 @@ def first_unpaired_run(tmp_path_factory):
     syllables = [consonant + vowel for consonant in "bfgklnrst" for vowel in "aeiou"]
     words = list(dict.fromkeys("".join(generator.choices(syllables, k=2 + n % 2)) for n in range(1400)))
     counts = [20_000 // rank for rank in range(5, len(words) + 5)]
-    (folder / "modern.tsv").write_text("".join(map("{}\t{}\n".format, words, counts)))
+    (folder / "modern.tsv").write_text("".join(map("{}\t{}\n".format, words, counts, strict=False)))
     lines = (" ".join(generator.choices(words, counts, k=8)) for _ in range(300))
     old = (line.replace("u", "v").replace("f", "ph").capitalize() + ".\n" for line in lines)
     (folder / "old.txt").write_text("".join(old) + "Ende vi =bada <b>ende</b> ghy d’ander.\n" * 3)

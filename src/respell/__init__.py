@@ -1,7 +1,5 @@
 """Spelling normalization and variant finding for historical and low-resource text."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 

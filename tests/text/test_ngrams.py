@@ -20,5 +20,5 @@ def test_sorted_keys_finds_what_is_there(known, others):
 def test_a_rounded_model_is_packed_exactly(lines):
     model = NgramModel.train(lines)
     for exact, level in zip(model.levels, model.rounded().levels, strict=True):
-        assert all(map(np.array_equal, Level.unpack(list(level.packed())), level))
+        assert all(map(np.array_equal, Level.unpack(list(level.packed())), level, strict=True))
         assert np.abs(level.scores - exact.scores).max() < 0.3

@@ -25,7 +25,7 @@ class Recipe:
     trust_code: bool
 
     @cached_property
-    def _normalizer(self) -> "Normalizer":
+    def _normalizer(self) -> Normalizer:
         normalizer = respell.load(self.model, Rules(**self.rules), self.device, self.trust_code)
         gc.freeze()  # or the many candidates set off searches of all torch's objects
         return normalizer

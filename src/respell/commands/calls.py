@@ -32,7 +32,7 @@ _OVERRIDE = re.compile(r"[+~]*[\w./@]+=")
 
 
 @as_a_guest()
-def train(pairs: Any, overrides: Sequence[str], settings: dict[str, Any]) -> "Normalizer":
+def train(pairs: Any, overrides: Sequence[str], settings: dict[str, Any]) -> Normalizer:
     from respell.commands.train import run
     from respell.normalization.storage import load_model, save_model
 
@@ -59,7 +59,7 @@ def evaluate(model: Any, pairs: Any, overrides: Sequence[str], settings: dict[st
 
 
 @as_a_guest()
-def cluster(corpus: Any, overrides: Sequence[str], settings: dict[str, Any]) -> list["Cluster"]:
+def cluster(corpus: Any, overrides: Sequence[str], settings: dict[str, Any]) -> list[Cluster]:
     corpus = given.settled("corpus", corpus)
     key = "wordlist" if given.is_word_list(corpus) else "corpus"
     with _job("variants/cluster", key, corpus, overrides, settings) as config:
@@ -78,7 +78,7 @@ def _scratch(stack: ExitStack) -> Path:
     return Path(stack.enter_context(TemporaryDirectory(prefix="respell-", ignore_cleanup_errors=True)))
 
 
-def _normalizer(name: str, model: Any) -> "Normalizer | None":
+def _normalizer(name: str, model: Any) -> Normalizer | None:
     """The model, if it is given in memory."""
     if model is None or isinstance(model, str | os.PathLike):
         return None

@@ -53,7 +53,7 @@ def settings_of(config: DictConfig, folder: Path) -> Settings:
     return typed(Settings, stored)
 
 
-def modernizer_of(settings: Settings) -> "Modernizer | None":
+def modernizer_of(settings: Settings) -> Modernizer | None:
     """With the channel that `respell train` has by default."""
     if not (settings.language or settings.mono):
         return None

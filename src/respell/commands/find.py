@@ -32,7 +32,7 @@ def _line(left: str, word: str, right: str) -> str:
     return f"{left[-WIDTH:]:>{WIDTH}}[{word}]{right[:WIDTH]}"
 
 
-def _overview(project: "Project", spellings: Sequence[str]) -> Iterator[str]:
+def _overview(project: Project, spellings: Sequence[str]) -> Iterator[str]:
     for word in spellings:
         yield f"{word} ({project.frequency(word):,})"
         yield from (f"  {_line(*context)}" for context in project.contexts(word, LINES))

@@ -22,5 +22,5 @@ def main(argv: Sequence[str]) -> None:
         rows.append([str(cell or "-") for cell in cells])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print("  ".join(map(str.ljust, row, widths, strict=False)).rstrip())
     print("\nUse one with: respell normalize --model NAME FILE")

@@ -38,7 +38,7 @@ class Card:
     """As in metrics.json, for the parts that were not trained on."""
 
 
-def write_card(folder: Path, normalizer: "Normalizer", card: Card) -> None:
+def write_card(folder: Path, normalizer: Normalizer, card: Card) -> None:
     """A README that is the user's own stays."""
     if not is_users_card(folder / CARD):
         header = yaml.safe_dump(_metadata(normalizer, card), allow_unicode=True, sort_keys=False)
@@ -66,7 +66,7 @@ def headline(metadata: Mapping[str, Any]) -> str | None:
     return None
 
 
-def _metadata(normalizer: "Normalizer", card: Card) -> dict[str, Any]:
+def _metadata(normalizer: Normalizer, card: Card) -> dict[str, Any]:
     about, origin = card.about, normalizer.model.base_model
     results = [
         {
@@ -92,7 +92,7 @@ def _metadata(normalizer: "Normalizer", card: Card) -> dict[str, Any]:
     return {key: value for key, value in metadata.items() if value}
 
 
-def _body(normalizer: "Normalizer", card: Card) -> Iterator[str]:
+def _body(normalizer: Normalizer, card: Card) -> Iterator[str]:
     model, about = normalizer.model, card.about
     weights = sum(each.numel() for each in model.stored_state().values())
     facts = {
@@ -124,7 +124,7 @@ def _body(normalizer: "Normalizer", card: Card) -> Iterator[str]:
     yield about.license or "Its maker has stated none."
 
 
-def _revealing(normalizer: "Normalizer") -> dict[str, str | None]:
+def _revealing(normalizer: Normalizer) -> dict[str, str | None]:
     return {
         "`config.json`": "the alphabet, the names of collections, and frequent edits, word parts and abbreviations",
         "`weights.safetensors`": normalizer.model.holds_words,

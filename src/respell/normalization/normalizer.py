@@ -128,7 +128,7 @@ class Normalizer:
                 sure = reranker.confidences(folded, proposed, decoded, profile.guards)
                 confidences = dict(zip(segments, sure, strict=True))
         return dict(
-            zip(segments, map(profile.guards.kept_apart, segments, decoded), strict=True)
+            zip(segments, map(profile.guards.kept_apart, segments, decoded, strict=True), strict=True)
         ), confidences
 
     def _decode(
@@ -154,7 +154,7 @@ class Normalizer:
         known = iter(declared)
         for chunk in _chunks(lines):
             foreign = list(islice(known, len(chunk))) or foreign_spans(chunk, self.only_languages)
-            runs = list(map(self._lines.runs, chunk, foreign))
+            runs = list(map(self._lines.runs, chunk, foreign, strict=True))
             self.foreign_words += sum(not run.segments for line in runs for run in line)
             distinct = list({text: None for line in runs for run in line for text, _ in run.segments})
             found, confidences = self._candidates(distinct, request, with_confidence)

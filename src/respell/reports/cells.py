@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -13,9 +13,6 @@ from respell.normalization.evaluation.model_selection import RATIO, SOURCE, best
 from respell.reports.settings import plain
 from respell.reports.sweep import Sweep
 from respell.runs.collection import Run
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 SENTENCES = "backnormalize.sentences"
 PAPER_SIZES = {3700: "+BN", 6700: "+BN'"}
@@ -45,7 +42,7 @@ class Cell:
         return f"{self.model} {self.augmentation}".strip() + f", {self.source}"
 
 
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+def grouped[T, K: Hashable](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)

@@ -55,7 +55,7 @@ class Table:
         ]
 
     def shown(self) -> list[list[str]]:
-        return [list(map(self._shown, self.columns, row)) for row in self.stored()]
+        return [list(map(self._shown, self.columns, row, strict=False)) for row in self.stored()]
 
     def numeric(self) -> list[bool]:
         return (~self.frame.map(lambda value: isinstance(value, str) and value != NOT_RUN).any()).tolist()

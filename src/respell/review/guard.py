@@ -1,6 +1,6 @@
 """What the server takes from a browser, and how it says no."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
@@ -18,7 +18,6 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 
-T = TypeVar("T", str, int, bool)
 Refusal = tuple[dict[str, str], int]
 
 
@@ -67,7 +66,7 @@ def _member(name: str) -> Any:
     return body.get(name)
 
 
-def _checked(name: str, value: Any, kind: type[T]) -> T:
+def _checked[T: (str, int, bool)](name: str, value: Any, kind: type[T]) -> T:
     require(type(value) is kind, f"{name}: expected {kind.__name__}")
     if kind is str:
         require(value.encode(errors="replace").decode() == value, f"{name}: not valid Unicode")
@@ -76,7 +75,7 @@ def _checked(name: str, value: Any, kind: type[T]) -> T:
     return value
 
 
-def field(name: str, kind: type[T]) -> T:
+def field[T: (str, int, bool)](name: str, kind: type[T]) -> T:
     """A member of the request's JSON body."""
     return _checked(name, _member(name), kind)
 

@@ -39,7 +39,7 @@ def lock_of(result: Path) -> Path:
     return result.with_name(f".{result.name}{LOCK}")
 
 
-def unclaimed(results: Iterable[Path]) -> Generator[Path, None, None]:
+def unclaimed(results: Iterable[Path]) -> Generator[Path]:
     """Share work among processes: yield each missing file, locked until the next one is asked for.
 
     Files that others are making come last, so at the end all exist, even if one of the others was killed.

@@ -80,6 +80,6 @@ def _read(path: Path) -> dict[str, Any]:
     """A file that is missing, damaged or not ours names nothing."""
     try:
         content = read_json(path)
-    except (FileNotFoundError, NotADirectoryError, RespellError):
+    except FileNotFoundError, NotADirectoryError, RespellError:
         return {}
     return content if isinstance(content, dict) else {}

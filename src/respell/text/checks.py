@@ -77,7 +77,7 @@ def _shifted(run: Sequence[Pair]) -> bool:
     """Whether the targets fit the sources a line or two away."""
     sources, targets = [base(pair.source) for pair in run], [base(pair.target) for pair in run]
     shifts = [(a[n:], b[:-n]) for n in (1, 2) for a, b in ((sources, targets), (targets, sources))]
-    return any(sum(map(Indel.normalized_similarity, a, b)) > 0.6 * len(a) for a, b in shifts)
+    return any(sum(map(Indel.normalized_similarity, a, b, strict=False)) > 0.6 * len(a) for a, b in shifts)
 
 
 def _duplicates(pairs: Sequence[Pair]) -> Iterator[str]:

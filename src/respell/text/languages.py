@@ -173,7 +173,7 @@ def foreign_spans(
     """For each line, what is `declared` to be foreign, and the runs of clauses that are in none of the languages."""
     if not declared:
         return _detect(lines, languages)
-    found = _detect(list(map(_blanked, lines, declared)), languages)
+    found = _detect(list(map(_blanked, lines, declared, strict=True)), languages)
     return [
         [span[:2] for span in merged(line, [*one, *other])]
         for line, one, other in zip(lines, found, declared, strict=True)

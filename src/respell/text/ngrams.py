@@ -27,7 +27,7 @@ class Level(NamedTuple):
     scores: np.ndarray  # log-probability of the last character after the others
     backoffs: np.ndarray  # log-weight of the shorter context, when this n-gram is the context
 
-    def shortened(self) -> "Level":
+    def shortened(self) -> Level:
         """With keys in place of the whole hashes that older files hold."""
         keys, first = np.unique(short_keys(self.keys), return_index=True)
         return Level(keys, self.scores[first], self.backoffs[first])
@@ -40,7 +40,7 @@ class Level(NamedTuple):
             yield packer.compress(column.tobytes()) + packer.flush()
 
     @classmethod
-    def unpack(cls, columns: Sequence[bytes]) -> "Level":
+    def unpack(cls, columns: Sequence[bytes]) -> Level:
         *gaps, scores, backoffs = (np.frombuffer(zlib.decompress(column), np.uint8) for column in columns)
         keys = np.column_stack(gaps).view("<u4").cumsum(dtype=np.uint32)
         return cls(keys, GRID.take(scores), GRID.take(backoffs))
@@ -51,7 +51,7 @@ class NgramModel:
         self.levels = [level.shortened() if level.keys.itemsize == 8 else level for level in levels]
 
     @classmethod
-    def train(cls, lines: Sequence[str], longest: int = ORDER) -> "NgramModel":
+    def train(cls, lines: Sequence[str], longest: int = ORDER) -> NgramModel:
         # The text is read as a ring, so every n-gram has a context and a predecessor.
         codes = _codes(plain(LINE_BREAK.join([*lines, ""])))
         codes = codes.astype(np.min_scalar_type(codes.max(initial=0)))
@@ -69,7 +69,7 @@ class NgramModel:
             levels.append(Level(keys, scores.astype(np.float16), np.zeros(len(keys), np.float16)))
         return cls(levels)
 
-    def rounded(self) -> "NgramModel":
+    def rounded(self) -> NgramModel:
         """With values that `Level.packed` keeps exactly."""
         return NgramModel(
             [Level(keys, *(GRID[_on_grid(v)] for v in values)) for keys, *values in self.levels]
@@ -81,7 +81,9 @@ class NgramModel:
 
     def _find(self, text: str) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each length, the slot of the n-gram that ends at each position, and whether there is one."""
-        return list(map(SortedKeys.find, self._indexes, map(short_keys, _hashes(_codes(plain(text))))))
+        return list(
+            map(SortedKeys.find, self._indexes, map(short_keys, _hashes(_codes(plain(text)))), strict=False)
+        )
 
     def has_seen(self, line: str) -> bool:
         """Whether the text held this line, to judge by its longest n-grams. A line break inside it loses a few."""
@@ -90,7 +92,7 @@ class NgramModel:
         spared = min(ORDER * (1 + len(line) // 50), 0.3 * len(found))
         return len(found) >= 2 * ORDER and len(found) - found.sum() <= spared
 
-    def without(self, lines: Sequence[str]) -> "NgramModel":
+    def without(self, lines: Sequence[str]) -> NgramModel:
         """Forget the n-grams that these lines alone may have brought: those whose context is rare."""
         levels = [Level(level.keys, level.scores, level.backoffs.copy()) for level in self.levels]
         found = self._find(LINE_BREAK.join([*lines, ""]))

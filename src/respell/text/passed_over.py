@@ -18,7 +18,7 @@ class PassedOver:
         starts = range(0, len(words), PASSAGE_WORDS)
         self.merge(PassedOver(len(words), [" ".join(words[at : at + PASSAGE_WORDS]) for at in starts]))
 
-    def merge(self, other: "PassedOver") -> None:
+    def merge(self, other: PassedOver) -> None:
         self.words += other.words
         self.passages += other.passages
         if len(self.passages) > 10 * PASSAGES:

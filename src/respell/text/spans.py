@@ -30,7 +30,11 @@ def texts(analysis: Analysis, word: Word) -> tuple[str, str]:
 def _aligned(source: str, target: str) -> list[str]:
     """As `align_characters`, where punctuation that both have stays itself."""
     ours, theirs = _PARTS.split(source), _PARTS.split(target)
-    if len(ours) > 1 and ours[1::2] == theirs[1::2] and all(map(ge, map(bool, ours), map(bool, theirs))):
+    if (
+        len(ours) > 1
+        and ours[1::2] == theirs[1::2]
+        and all(map(ge, map(bool, ours), map(bool, theirs), strict=False))
+    ):
         return [edit for pair in zip(ours, theirs, strict=True) for edit in _by_letters(*pair)]
     return _by_letters(source, target)
 

@@ -36,7 +36,7 @@ class _Change:
     example: tuple[float, str, str, int] = (2.0, "", "", 0)
     """The least sure occurrence: its confidence, text, file and line."""
 
-    def add(self, other: "_Change") -> None:
+    def add(self, other: _Change) -> None:
         self.count += other.count
         self.confidence += other.confidence
         self.example = min(self.example, other.example, key=lambda example: example[0])

@@ -173,7 +173,7 @@ def select(grid: Grid, columns: Sequence[Column], header: Header | None, remedy:
     used = {at for row in (titles, *body.rows) for at, cell in enumerate(row) if cell}
     rest = sorted(used - set(positions))
     others = list(zip(*(_cells(body, at, False, guarded) for at in rest), strict=True)) or [()] * len(kept)
-    rows = list(map(Row, body.lines, zip(*cells, strict=True)))
+    rows = list(map(Row, body.lines, zip(*cells, strict=True), strict=False))
     return Table(rows, tuple(cell_at(titles, at).strip() for at in rest), others)
 
 

@@ -158,7 +158,7 @@ class Settings:
         write_json(folder / FILE, {"format": FORMAT, "settings": asdict(self)})
 
     @classmethod
-    def load(cls, folder: Path) -> "Settings":
+    def load(cls, folder: Path) -> Settings:
         path = folder / FILE
         require(path.is_file(), f"{folder} is not a run folder of `respell cluster`: it has no {FILE}")
         stored = read_json(path)

@@ -32,7 +32,7 @@ def test_it_reads_words_that_the_corpus_never_had(model, modern):
     unseen = [word for word in modern if old_spelling(word) not in [word, *model.model.state.corpus.words]]
     assert len(unseen) > 100
     read = model.normalize(list(map(old_spelling, unseen)))
-    assert sum(map(str.__eq__, read, unseen)) >= 0.95 * len(unseen)
+    assert sum(map(str.__eq__, read, unseen, strict=True)) >= 0.95 * len(unseen)
 
 
 def test_modern_text_and_names_stay(model, modern):
@@ -112,7 +112,7 @@ def test_a_tagger_learns_what_a_channel_reads_in_the_corpus(train, first_unpaire
         [" ".join(modern[n : n + 5]) for n in range(1000, 1200, 5)],
     )
     assert student.model.name == "tagger"
-    assert sum(map(str.__eq__, student.normalize(list(map(old_spelling, lines))), lines)) >= 38
+    assert sum(map(str.__eq__, student.normalize(list(map(old_spelling, lines))), lines, strict=True)) >= 38
 
 
 def test_real_icelandic_is_learned_from_its_old_side_and_is_no_danish(real_data):

@@ -148,7 +148,7 @@ def _parent(job: DictConfig) -> tuple[str, dict[str, Any]] | None:
     try:
         parent = read_json(model_folder(Path(job.init)) / CONFIG)
         return parent["model"], dict(parent["settings"])
-    except (OSError, RespellError, KeyError, TypeError, ValueError):
+    except OSError, RespellError, KeyError, TypeError, ValueError:
         return None  # there is none, or the job says what is wrong with the folder
 
 

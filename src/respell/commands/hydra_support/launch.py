@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import hydra
 from hydra.core.config_search_path import ConfigSearchPath
@@ -31,8 +31,6 @@ from respell.commands.hydra_support.overrides import (
 from respell.commands.hydra_support.parsing import command_line, config_dir, split_flags
 from respell.errors import RespellError, require
 from respell.runs.tracking import Tracking
-
-T = TypeVar("T")
 
 
 class SharedGroups(SearchPathPlugin):
@@ -91,12 +89,12 @@ def plain(config: DictConfig) -> dict[str, Any]:
     return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
 
 
-def typed(schema: type[T], config: DictConfig) -> T:
+def typed[T](schema: type[T], config: DictConfig) -> T:
     """Build a dataclass from a config node; a wrong type or an unknown key is an error that names the key."""
     return cast(T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), plain(config))))
 
 
-def from_conf(schema: type[T], key: str, *overrides: str) -> T:
+def from_conf[T](schema: type[T], key: str, *overrides: str) -> T:
     """The settings that `respell train` would have under a key, for programs that run no Hydra job."""
     with own_hydra(CONF):
         return typed(schema, OmegaConf.select(hydra.compose("train", list(overrides)), key))

@@ -32,7 +32,7 @@ def config_dir(flags: Sequence[str]) -> str | None:
 def command_line(arguments: Sequence[str]) -> Iterator[None]:
     """Inside the block, Hydra parses these arguments.
 
-    One of its flags has an object for a help text, which argparse refuses from Python 3.14 on.
+    One of its flags has an object for a help text, which argparse refuses.
     """
     add_argument = argparse.ArgumentParser.add_argument
 

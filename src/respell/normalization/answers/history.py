@@ -40,7 +40,7 @@ class History:
         with connect(self.path, None) as database:
             return database.execute(query, values).fetchall()
 
-    def copy(self, folder: Path) -> "History":
+    def copy(self, folder: Path) -> History:
         if self.path.is_file():
             with connect(self.path, None) as source, connect(folder / FILE, None) as target:
                 source.backup(target)
@@ -114,7 +114,7 @@ class History:
         with self._writing() as database:
             _note(database, sheet, digest, cells, True)
 
-    def inherit(self, other: "History") -> None:
+    def inherit(self, other: History) -> None:
         """Take over what another folder has shown, so that copies of its sheets are known here too."""
         self.show(other.shown())
         query = "SELECT key, version, answer FROM cells WHERE is_own"

@@ -63,7 +63,7 @@ class Corpus(NamedTuple):
         )
 
     @classmethod
-    def merged(cls, parts: Iterable["Corpus"]) -> Self:
+    def merged(cls, parts: Iterable[Corpus]) -> Self:
         """With each word once, the commonest first."""
         numbers: dict[str, int] = {}
         placed = [

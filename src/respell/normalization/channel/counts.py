@@ -14,12 +14,12 @@ class Weights(NamedTuple):
     largest: np.ndarray
     """The most that a single word has brought. It is left out, so that no word is evidence for its own edits."""
 
-    def by(self, groups: np.ndarray) -> "Weights":
+    def by(self, groups: np.ndarray) -> Weights:
         largest = np.zeros(groups.max() + 1)
         np.maximum.at(largest, groups, self.largest)
         return Weights(np.bincount(groups, self.total), largest)
 
-    def at(self, rows: np.ndarray) -> "Weights":
+    def at(self, rows: np.ndarray) -> Weights:
         return Weights(self.total[rows], self.largest[rows])
 
 

@@ -33,7 +33,7 @@ class Evidence:
     ) -> None:
         old, forms = [words.words[word] for word in candidates.word.tolist()], candidates.forms
         self.columns, self.priors = edits.align(old, forms), lexicon.priors(forms)
-        self._changed = np.array(list(map(str.__ne__, old, forms)))
+        self._changed = np.array(list(map(str.__ne__, old, forms, strict=True)))
         self._counts = words.counts[candidates.word]
         self._names = (words.capitals / words.counts.clip(1))[candidates.word]
         self._lengths = _lengths(old)

@@ -159,4 +159,6 @@ class Reader:
         odds = self._modern_odds(
             [word for word, _ in keys], np.exp(priors.log_probability[itself]), as_read, old
         )
-        return list(map(Reading, map(list, tables), np.split(facts, sizes.cumsum()[:-1]), odds.tolist()))
+        return list(
+            map(Reading, map(list, tables), np.split(facts, sizes.cumsum()[:-1]), odds.tolist(), strict=False)
+        )

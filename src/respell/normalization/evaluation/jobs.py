@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Scoring = Callable[[Tracker], dict[str, Any]]
 
 
-def warn_if_learned(normalizer: "Normalizer", parts: dict[str, list[Pair]], data: DataSettings) -> None:
+def warn_if_learned(normalizer: Normalizer, parts: dict[str, list[Pair]], data: DataSettings) -> None:
     """Only a reranker keeps a trace of its lines."""
     learned = (
         name
@@ -33,7 +33,7 @@ def warn_if_learned(normalizer: "Normalizer", parts: dict[str, list[Pair]], data
     )
 
 
-def open_model(checkpoint: str, device: str, trust_code: bool) -> "Normalizer":
+def open_model(checkpoint: str, device: str, trust_code: bool) -> Normalizer:
     # These load torch, which takes longer than scoring a file does.
     from respell.normalization.models.precision import device_for
     from respell.normalization.storage import load_model
@@ -42,7 +42,7 @@ def open_model(checkpoint: str, device: str, trust_code: bool) -> "Normalizer":
     return load_model(Path(checkpoint), device=device_for(device), trust_code=trust_code)
 
 
-def score_model(normalizer: "Normalizer", data: DataSettings) -> Scoring:
+def score_model(normalizer: Normalizer, data: DataSettings) -> Scoring:
     """Run a model on the validation and test parts."""
     splits = read_splits(data)
     warn(splits.findings)

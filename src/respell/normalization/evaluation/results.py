@@ -26,7 +26,7 @@ def seen_words(pairs: Sequence[Pair]) -> set[str] | None:
 
 
 def evaluate(
-    folds: Sequence["Normalizer"],
+    folds: Sequence[Normalizer],
     part: str,
     pairs: Sequence[Pair],
     seen: Container[str] | None,

@@ -147,7 +147,7 @@ class Model(BaseModel):
 
     @classmethod
     def for_training(
-        cls, settings: Any, profile: Profile, pairs: Sequence[Pair], ratio: float, parent: "Model | None"
+        cls, settings: Any, profile: Profile, pairs: Sequence[Pair], ratio: float, parent: Model | None
     ) -> Self:
         """The model that training on these masked pairs starts from. `parent` is one to fine-tune."""
         vocabulary = cls.learn_vocabulary(pairs, profile, ratio, parent.vocabulary if parent else None)
@@ -189,7 +189,7 @@ class Model(BaseModel):
     def load_stored(self, state: dict[str, Tensor]) -> None:
         self.load_state_dict(state | {name: state[first] for name, first in tied_weights(self).items()})
 
-    def inherit(self, parent: "Model") -> None:
+    def inherit(self, parent: Model) -> None:
         """Take the weights of a model with a smaller vocabulary. Outputs that it lacked start out unlikely."""
         own = self.state_dict()
         for name, weights in parent.state_dict().items():

@@ -4,7 +4,6 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -15,7 +14,6 @@ from respell.normalization.models.precision import inference
 
 PAD = 0
 MOST_WORKERS = 4  # they take turns in Python, and each holds a batch in memory
-Result = TypeVar("Result")
 
 
 def padded_length(length: int) -> int:
@@ -62,7 +60,7 @@ def _limit_own_threads(count: int) -> None:
     _openmp().limit(limits=count)
 
 
-def on_all_cores(tasks: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
+def on_all_cores[Result](tasks: Sequence[Callable[[], Result]], device: torch.device) -> list[Result]:
     """Run inference tasks. Models this small are faster with a batch on each core than with all cores on each."""
     waiting, results = deque(enumerate(tasks)), {}
 

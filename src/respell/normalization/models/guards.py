@@ -49,11 +49,11 @@ class Guards:
     """Whether a hyphen may become a space."""
 
     @classmethod
-    def strictest(cls) -> "Guards":
+    def strictest(cls) -> Guards:
         """The guards before any data."""
         return cls(elisions=[], splits_compounds=False)
 
-    def widened(self, words: WordPairs, loose: set[str]) -> "Guards":
+    def widened(self, words: WordPairs, loose: set[str]) -> Guards:
         """These guards, with all that more data allows. `loose` holds the characters that it changes at times."""
         removed, added = changes.changed_marks(words)
         homographs, small_numerals = changes.numerals(words)
@@ -174,4 +174,6 @@ class Guards:
 
 def _keeps_placeholders(ours: list[str], theirs: list[str]) -> bool:
     """Given what stands around them: all are there, and none has lost the last letter beside it."""
-    return len(ours) == len(theirs) and all(map(le, map(has_letters, ours), map(has_letters, theirs)))
+    return len(ours) == len(theirs) and all(
+        map(le, map(has_letters, ours), map(has_letters, theirs), strict=True)
+    )

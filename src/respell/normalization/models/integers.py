@@ -5,7 +5,7 @@ Every scale follows from the weights alone, and integer sums are exact, so no ro
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
@@ -19,8 +19,6 @@ LEAST_WIDTH = 64
 """In a narrower network, making the bytes costs as much as their products save."""
 USUAL_ROWS = 256  # oneDNN lays weights out for a batch of about this size
 
-Network = TypeVar("Network", bound=nn.Module)
-Converted = TypeVar("Converted")
 _converted: WeakKeyDictionary[nn.Module, tuple[list[float], Any]] = WeakKeyDictionary()
 
 
@@ -45,12 +43,14 @@ def weight_levels() -> int:
             product = IntegerLinear(ones * levels, ones[0], 1.0, zero=0, levels=levels)(ones.byte() * 255)
             if torch.equal(product, ones * (64 * 255 * levels + 1)):
                 return levels
-    except (AttributeError, RuntimeError, TypeError):
+    except AttributeError, RuntimeError, TypeError:
         pass
     return 0
 
 
-def converted(network: Network, convert: Callable[[Network], Converted]) -> Converted:
+def converted[Network: nn.Module, Converted](
+    network: Network, convert: Callable[[Network], Converted]
+) -> Converted:
     """A network's form for inference, which is kept until the weights change."""
     checksums = [float(weights.sum()) for weights in network.parameters()]
     if network not in _converted or _converted[network][0] != checksums:

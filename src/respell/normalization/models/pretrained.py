@@ -198,7 +198,7 @@ class Pretrained(Model):
     def _candidates(self, segment: str, hypotheses: list[Hypothesis]) -> SegmentCandidates:
         segment = self.profile.fold(segment)
         words = word_candidates(segment, map(self._scored_parts, hypotheses))
-        return list(map(self._without_losses, spaced_words(segment), words))
+        return list(map(self._without_losses, spaced_words(segment), words, strict=False))
 
     def _scored_parts(self, hypothesis: Hypothesis) -> list[Candidate]:
         """A token's score goes to its letters, not to the space before them; the end's goes to the last part."""

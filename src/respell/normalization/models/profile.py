@@ -42,9 +42,7 @@ class Profile:
     """The network learns targets with their capitals, even if `carries_case`."""
 
     @classmethod
-    def measure(
-        cls, pairs: Sequence[Pair], tagged: bool = False, start: "Profile | None" = None
-    ) -> "Profile":
+    def measure(cls, pairs: Sequence[Pair], tagged: bool = False, start: Profile | None = None) -> Profile:
         """Profile pairs with single spaces between words, on top of `start` when fine-tuning."""
         words = Counter(chunk for pair in pairs for chunk in align_words(pair.source, pair.target))
         recased = sum(count for (s, t), count in words.items() if carry_case(s, lower(t)) != t)

@@ -40,7 +40,7 @@ class Hypothesis(NamedTuple):
     steps: tuple[float, ...] = ()
     """Each token's log-probability."""
 
-    def followed_by(self, tokens: Sequence[int], steps: Sequence[float]) -> "Hypothesis":
+    def followed_by(self, tokens: Sequence[int], steps: Sequence[float]) -> Hypothesis:
         return Hypothesis(self.source, sum(steps, self.score), (*self.tokens, *tokens), (*self.steps, *steps))
 
 
@@ -128,10 +128,9 @@ class Drafter:
         """The source's tokens after its beginning that is most like what has been written; of equals, the longest."""
         middle = min(len(written), len(self.beginnings) - 1)
         near = self.beginnings[max(middle - DRIFT, 0) : middle + DRIFT + 1]
-        beginning, *_ = process.extractOne(
-            "".join(map(chr, written)), near[::-1], scorer=Levenshtein.distance
-        )
-        return self.tokens[len(beginning) : len(beginning) + self.size]
+        found = process.extractOne("".join(map(chr, written)), near[::-1], scorer=Levenshtein.distance)
+        assert found
+        return self.tokens[len(found[0]) : len(found[0]) + self.size]
 
 
 def _extend(

@@ -1,7 +1,7 @@
 """The transformer with 8-bit products. Layer norms bound what each linear layer reads, which fixes its scale."""
 
 import copy
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,10 +12,9 @@ from respell.normalization.models.precision import has_fast_bfloat16
 
 DEVIATIONS = 8.0
 """Normalized states are clipped this far from their mean."""
-Network = TypeVar("Network", bound=nn.Module)
 
 
-def with_integer_layers(transformer: Network) -> Network:
+def with_integer_layers[Network: nn.Module](transformer: Network) -> Network:
     """A copy for inference."""
     network: Any = copy.deepcopy(transformer)
     for layer in [*network.encoder_layers, *network.decoder_layers]:

@@ -46,11 +46,11 @@ class Lexicon:
         self.ngrams, self.words = ngrams, words
 
     @classmethod
-    def learn(cls, lines: Sequence[str]) -> "Lexicon":
+    def learn(cls, lines: Sequence[str]) -> Lexicon:
         ngrams = NgramModel.train(lines).rounded()
         return cls(ngrams, Counter(word for line in lines for word in lexicon_words(line)))
 
-    def without(self, lines: Sequence[str]) -> "Lexicon":
+    def without(self, lines: Sequence[str]) -> Lexicon:
         """Nearly the corpus that the text would have given without any of these lines that it had."""
         quoted = [line for line in dict.fromkeys(lines) if self.ngrams.has_seen(line)]
         if not quoted:
@@ -81,13 +81,13 @@ class LanguageLexicon(Lexicon):
         counts.update(self.added)
         super().__init__(NgramModel([]), counts)
 
-    def with_words_of(self, lines: Sequence[str]) -> "LanguageLexicon":
+    def with_words_of(self, lines: Sequence[str]) -> LanguageLexicon:
         """Those that it lacks are added."""
         words = (word.casefold() for line in lines for word in lexicon_words(line))
         new = Counter(word for word in words if word.isalpha() and word not in self.words)
         return LanguageLexicon(self.code, self.added | new)
 
-    def without(self, lines: Sequence[str]) -> "Lexicon":
+    def without(self, lines: Sequence[str]) -> Lexicon:
         return self
 
     def __contains__(self, word: str) -> bool:
@@ -140,7 +140,7 @@ class SeenWords:
         self.same_skeleton = lru_cache(maxsize=50_000)(self._same_skeleton)
 
     @classmethod
-    def learn(cls, pairs: Sequence[Pair], inherited: dict[str, dict[str, int]]) -> "SeenWords":
+    def learn(cls, pairs: Sequence[Pair], inherited: dict[str, dict[str, int]]) -> SeenWords:
         """The pairs outrank what is inherited, for each word that they have."""
         words: dict[str, Counter[str]] = defaultdict(Counter)
         for (source, target), count in Counter(pair[:2] for pair in pairs).items():
@@ -173,7 +173,7 @@ class SeenWords:
 
 def _edits(word: str, piece: str) -> str:
     """One symbol for each character of the word together with what it becomes."""
-    return "".join(map(_symbol, word, align_characters(word, piece.removesuffix(" "))))
+    return "".join(map(_symbol, word, align_characters(word, piece.removesuffix(" ")), strict=True))
 
 
 @lru_cache(maxsize=50_000)

@@ -22,7 +22,7 @@ class _Places(NamedTuple):
     sizes: np.ndarray  # [words]
 
     @classmethod
-    def of(cls, words: Sequence[str]) -> "_Places":
+    def of(cls, words: Sequence[str]) -> _Places:
         codes = code_points("\n".join([*words, ""]))
         present = np.flatnonzero(np.bincount(codes, minlength=ord("\n") + 1))
         bases = np.zeros(present.max(initial=ord("\n")) + 1, np.uint32)

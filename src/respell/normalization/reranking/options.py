@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import batched, islice
 from typing import NamedTuple, Self
 
 from rapidfuzz.distance import Levenshtein
@@ -65,7 +65,7 @@ class Options(NamedTuple):
     ) -> Iterator[list[Choice]]:
         """In parts, the words that have more than one option."""
         doubts = self._doubts(segments, decoded, settled_too)
-        while some := list(islice(doubts, WORDS_AT_ONCE)):
+        for some in batched(doubts, WORDS_AT_ONCE, strict=False):
             self._add_neighbours([choice for choice in some if self._is_lost(choice)])
             if choices := [choice for choice in some if len(choice.options) > 1]:
                 yield choices

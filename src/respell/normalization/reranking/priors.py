@@ -88,7 +88,7 @@ class Judged(NamedTuple):
     sizes: np.ndarray  # [words], how many candidates each has
     segments: np.ndarray  # [words], the pair that each stands in
 
-    def only(self, words: np.ndarray) -> "Judged":
+    def only(self, words: np.ndarray) -> Judged:
         candidates = words.repeat(self.sizes)
         return Judged(
             self.features[candidates], self.errors[candidates], self.sizes[words], self.segments[words]

@@ -40,16 +40,14 @@ class Reranker:
         """Checksums of the lines that it learned, on which it can no longer be judged."""
 
     @classmethod
-    def learn(
-        cls, pairs: Sequence[Pair], mono: Lexicon | None, parent: "Reranker | None" = None
-    ) -> "Reranker":
+    def learn(cls, pairs: Sequence[Pair], mono: Lexicon | None, parent: Reranker | None = None) -> Reranker:
         """Learn from training pairs in the model's letter case, and keep the words that a parent model saw."""
         seen = SeenWords.learn(pairs, parent.seen.words if parent else {})
         target = Lexicon.learn([pair.target for pair in dict.fromkeys(pairs)])
         return cls({"target": target} | ({"mono": mono} if mono else {}), seen, dict(LOW_RESOURCE_PRIOR))
 
     @classmethod
-    def of_language(cls, code: str) -> "Reranker":
+    def of_language(cls, code: str) -> Reranker:
         """One that knows the language's word frequencies alone, and so holds nothing of the training text."""
         weights = dict.fromkeys(FEATURES, 0.0) | LANGUAGE_PRIOR
         return cls({"mono": LanguageLexicon(code)}, SeenWords(NgramModel([]), {}), weights)
@@ -160,18 +158,19 @@ class Reranker:
     ) -> np.ndarray:
         judged = self.rerank(segments, decoded, guards, thoroughly=True)
         chosen = ([candidates[0][0] for candidates in own] for own in reranked)
-        rows = map(Signs(self.lexicons, self.seen).of, segments, decoded, judged, chosen)
+        rows = map(Signs(self.lexicons, self.seen).of, segments, decoded, judged, chosen, strict=True)
         return np.fromiter(chain.from_iterable(rows), (float, len(PRIOR)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reranker.from_bytes, (self.to_bytes(), self.weights)
 
     def to_bytes(self) -> bytes:
-        own = {"held_out": np.array(self.learned, np.uint32), "calibration": self.calibration}
-        return save(to_arrays(self.lexicons, self.seen) | own)
+        arrays = to_arrays(self.lexicons, self.seen)
+        arrays.update(held_out=np.array(self.learned, np.uint32), calibration=self.calibration)
+        return save(arrays)
 
     @classmethod
-    def from_bytes(cls, content: bytes, weights: dict[str, float]) -> "Reranker":
+    def from_bytes(cls, content: bytes, weights: dict[str, float]) -> Reranker:
         arrays = load(content)
         reranker = cls(*from_arrays(arrays), {name: float(weights[name]) for name in FEATURES})
         reranker.learned = arrays["held_out"].tolist()

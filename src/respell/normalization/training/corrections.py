@@ -66,7 +66,7 @@ class Occurrence(NamedTuple):
 
     def is_confined_by(self, reach: Reach) -> bool:
         """Whether a context has a neighbour on each side on which the line has one."""
-        return all(map(ge, reach, (self.start > 0, self.end < len(self.passage.words))))
+        return all(map(ge, reach, (self.start > 0, self.end < len(self.passage.words)), strict=False))
 
     def lessons(self, reaches: Sequence[Reach]) -> Iterator[tuple[str, str, Reach]]:
         """The keys that it has a say on, and the entry that it asks for."""
@@ -92,7 +92,7 @@ def learn_corrections(
         standing = earlier.corrected if earlier else ()
         lines[source] = CorrectedLine(target, generation, sorted({*wrong, *standing}), spreads)
     missed = mistakes(tuned, {source: line.target for source, line in lines.items()})
-    occurrences = list(map(_occurrences, lines, lines.values(), missed))
+    occurrences = list(map(_occurrences, lines, lines.values(), missed, strict=True))
     entries: dict[str, str] = {}
     for words, own in _contested(occurrences).items():
         entries |= _entries(own, _is_trusted(words, own, parent))

@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, islice
+from itertools import batched, chain, islice
 
 import numpy as np
 
@@ -46,9 +46,7 @@ def own_languages(
     """
     sources = [pair.source for pair in train]
     words = " ".join(sources).split()  # single tokens are too short to judge
-    passages = [
-        " ".join(words[start : start + 2 * ENOUGH_WORDS]) for start in range(0, len(words), 2 * ENOUGH_WORDS)
-    ]
+    passages = [" ".join(some) for some in batched(words, 2 * ENOUGH_WORDS, strict=False)]
     if inherited and not any(foreign_spans(passages, inherited)):
         return list(inherited)
     counts = _counts(sources)

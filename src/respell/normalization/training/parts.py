@@ -15,7 +15,7 @@ Factory = Callable[..., Any]
 """A class or a function, or a `partial` of one that holds the user's arguments."""
 
 
-def _as_partial(factory: Factory) -> "partial[Any]":
+def _as_partial(factory: Factory) -> partial[Any]:
     return factory if isinstance(factory, partial) else partial(factory)
 
 

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from itertools import batched
 
 from respell.normalization.corrections import bare
 from respell.normalization.data.named import Splits
@@ -46,7 +47,7 @@ def rehearsed(training: Training, splits: Splits, parent: Normalizer) -> tuple[T
     """A short schedule, and the corrections among made-up lines. Other such lines help to choose the epoch."""
     own = tidy_pairs(splits.train)
     lines = _made_up(parent, {bare(word) for pair in own for word in pair.source.split()}, training.seed)
-    rehearsal = list(map(Pair, lines, _everywhere(parent).normalize(lines)))
+    rehearsal = list(map(Pair, lines, _everywhere(parent).normalize(lines), strict=True))
     schedule = training.recipe.schedule
     schedule = replace(schedule, epochs=max(round(SHARE_OF_EPOCHS * schedule.epochs), 1))
     parts = own * COPIES + rehearsal[:REHEARSED_LINES], own + rehearsal[REHEARSED_LINES:]
@@ -82,7 +83,7 @@ def _everywhere(normalizer: Normalizer) -> Normalizer:
 
 
 def _as_lines(words: list[str]) -> list[str]:
-    return [" ".join(words[start : start + WORDS_A_LINE]) for start in range(0, len(words), WORDS_A_LINE)]
+    return list(map(" ".join, batched(words, WORDS_A_LINE, strict=False)))
 
 
 def _by_word(pairs: list[Pair]) -> list[Pair]:

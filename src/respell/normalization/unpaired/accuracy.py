@@ -58,10 +58,10 @@ def wilson(right: int, tokens: int) -> tuple[float, float]:
 def readings(normalizer: Normalizer, tokens: Sequence[Context]) -> list[list[str]]:
     """What each token becomes in its line, and then its other candidates, in lower case."""
     analyses = normalizer.analyze(["".join(token) for token in tokens])
-    found = list(map(_reading, analyses, tokens))
+    found = list(map(_reading, analyses, tokens, strict=True))
     # A word that shares its stretch with others, as in `a/b`, cannot be told from them in the output.
     apart = [Context("", token.word, "") for token, own in zip(tokens, found, strict=True) if not own]
-    alone = map(_reading, normalizer.analyze([token.word for token in apart]), apart)
+    alone = map(_reading, normalizer.analyze([token.word for token in apart]), apart, strict=True)
     return [own or next(alone) for own in found]
 
 

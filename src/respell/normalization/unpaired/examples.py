@@ -55,7 +55,7 @@ class Examples:
         return {f"t{stem}-{number}": token for number, token in enumerate(tokens, 1)}
 
     def write(
-        self, lines: Sequence[str], listed: Corpus, words: Collection[str], parent: "Examples | None"
+        self, lines: Sequence[str], listed: Corpus, words: Collection[str], parent: Examples | None
     ) -> None:
         """Of these lines or, if there are none, of a word list, together with what the parent has."""
         text = _Text(lines)

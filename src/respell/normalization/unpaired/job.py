@@ -154,7 +154,7 @@ def _normalizer(model: Channel, material: Material, start: Normalizer | None) ->
     final = Normalizer(model, languages=start.languages if start else ())
     if material.lines or not start:
         sample = material.sample(SAMPLE_WORDS)
-        pairs = list(map(Pair, sample, Normalizer(model).normalize(sample)))
+        pairs = list(map(Pair, sample, Normalizer(model).normalize(sample), strict=True))
         held = len(pairs) // 10
         final.languages = own_languages(
             pairs[held:], pairs[:held], material.splits.mono, start.languages if start else None

@@ -57,7 +57,7 @@ def _with_the_rest(
     lines: Sequence[str], found: Sequence[Spans], languages: Sequence[Language]
 ) -> Sequence[Spans]:
     """Each line whole, unless it clearly holds the model's language."""
-    rests = list(map(_outside, lines, found))
+    rests = list(map(_outside, lines, found, strict=True))
     evidence, sizes = _evidence(rests, languages), np.array(list(map(len, rests)))
     own = evidence < -THRESHOLD
     if evidence.sum() < 0 or sizes[own].sum() > MIXED * sizes.sum():

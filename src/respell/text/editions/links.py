@@ -68,7 +68,7 @@ def link_words(old: Sequence[str], new: Sequence[str], gap: Link, depth: int = 0
     """Links within a stretch, in the order of both texts. Some join unlike words, for want of better ones."""
     ours, theirs = old[gap.old : gap.old_end], new[gap.new : gap.new_end]
     area = len(ours) * len(theirs)
-    if len(ours) == len(theirs) and (area == 1 or all(map(_plainly_alike, ours, theirs))):
+    if len(ours) == len(theirs) and (area == 1 or all(map(_plainly_alike, ours, theirs, strict=True))):
         yield from (Link(i, i + 1, j, j + 1) for i, j in zip(range(*gap[:2]), range(*gap[2:]), strict=True))
     elif area > SMALL_GAP and depth < DEEPEST and (anchors := _anchors(ours, theirs)):
         left, right = gap.old, gap.new
@@ -137,7 +137,7 @@ class _Path(NamedTuple):
     score: float
     link: tuple[int, int, int, int] | None = None
     """The last one."""
-    before: "_Path | None" = None
+    before: _Path | None = None
 
 
 def _fill(old: Sequence[str], new: Sequence[str], left: int, right: int) -> list[Link]:

@@ -75,9 +75,9 @@ class LearningCycle:
         self,
         constraints: Constraints,
         candidates: Ints,
-        tuning: "Tuning | None",
+        tuning: Tuning | None,
         tracker: Tracker | None = None,
-    ) -> tuple[Siamese, "Tuning", Examples]:
+    ) -> tuple[Siamese, Tuning, Examples]:
         from respell.variants.model.training import train  # Lightning is slow to import
 
         settings = self.settings.classifier

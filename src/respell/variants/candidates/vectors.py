@@ -6,6 +6,7 @@ import sys
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from respell.errors import require
 from respell.variants.arrays import Floats, Ints, blocks
@@ -65,7 +66,7 @@ def _search(vectors: Floats, k: int, exact_below: int, seed: int, device: str) -
     return Nearest(neighbours[rows, order], similarities[rows, order], method, recall)
 
 
-def _approximate(vectors: Floats, exact: Any, k: int, seed: int) -> tuple[Any, float]:
+def _approximate(vectors: NDArray[np.float32], exact: Any, k: int, seed: int) -> tuple[Any, float]:
     """An inverted file that probes as many cells as it takes to reach the wanted recall."""
     import faiss
 

@@ -34,16 +34,14 @@ class Settled(NamedTuple):
     """Stands for all that the probabilities were made from, but for the labels."""
 
     @classmethod
-    def of(
-        cls, linkage: Linkage, constraints: Constraints, decisions: str = "", basis: str = ""
-    ) -> "Settled":
+    def of(cls, linkage: Linkage, constraints: Constraints, decisions: str = "", basis: str = "") -> Settled:
         return cls(linkage.groups, linkage.threshold, constraints.answers, decisions, basis)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {f"settled_{name}": np.asarray(value) for name, value in self._asdict().items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Settled | None":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Settled | None:
         if "settled_groups" not in arrays:
             return None
         parts = (arrays[f"settled_{name}"] for name in cls._fields)

@@ -94,6 +94,7 @@ def offers(pairs: Ints, probabilities: Floats, constraints: Constraints, thresho
 def _gather(pairs: Ints, probabilities: Floats, groups: Ints) -> tuple[Ints, Floats, Floats, Ints]:
     """For each two linked groups: the sum of their links, the best one and its pair. The best come first."""
     first, second = (groups[side] for side in unpack(pairs))
-    pairs, probabilities, between = (x[first != second] for x in (pairs, probabilities, pack(first, second)))
-    between, best, inverse = np.unique(between, return_index=True, return_inverse=True)
+    apart = first != second
+    pairs, probabilities = pairs[apart], probabilities[apart]
+    between, best, inverse = np.unique(pack(first, second)[apart], return_index=True, return_inverse=True)
     return between, np.bincount(inverse, probabilities).astype(float), probabilities[best], pairs[best]

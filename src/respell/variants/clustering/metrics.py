@@ -14,7 +14,7 @@ def score_groups(found: Ints, gold: Ints) -> dict[str, float]:
 
     both, own, true = sizes(found << 32 | gold), sizes(found), sizes(gold)
     hits = (both - 1).sum()
-    measures = {
+    measures: dict[str, list[float]] = {
         "pair": [hits / total if total else 1.0 for total in ((own - 1).sum(), (true - 1).sum())],
         "bcubed": [(both / own).mean(), (both / true).mean()],
     }

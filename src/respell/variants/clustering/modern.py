@@ -26,7 +26,7 @@ class ModernHeads(NamedTuple):
     @classmethod
     def choose(
         cls, modern: ModernForms, vocabulary: Vocabulary, groups: Ints, chosen: Sequence[int]
-    ) -> "ModernHeads":
+    ) -> ModernHeads:
         """The words of a cluster vote, unless a person has `chosen` one of them.
 
         Clusters that are kept apart must not meet in their heads. So a form belongs to the cluster that has it as a
@@ -58,7 +58,7 @@ class ModernHeads(NamedTuple):
         of it, and those that labels join to them. The others go only where labels lead them.
         """
         names, new = names.copy(), self.granted & (self.modern.own[heads.of_cluster] != self.forms)
-        names[new] = list(map(carry_case, names[new], self.modern.forms[self.forms[new]]))
+        names[new] = list(map(carry_case, names[new], self.modern.forms[self.forms[new]], strict=True))
         labelled = np.array(vocabulary.words, object)[heads.of_labelled]
         sure = heads.of_labelled[self.modern.probability(self.forms) >= _SAFE]
         return names, np.select([~self.granted, np.isin(heads.of_labelled, sure)], [targets, names], labelled)

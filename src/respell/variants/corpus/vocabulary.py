@@ -25,7 +25,7 @@ class Vocabulary:
     frequencies: Ints
 
     @classmethod
-    def of(cls, counts: Mapping[str, int], min_frequency: int = 0) -> "Vocabulary":
+    def of(cls, counts: Mapping[str, int], min_frequency: int = 0) -> Vocabulary:
         words = sorted((w for w, n in counts.items() if n >= min_frequency), key=lambda w: (-counts[w], w))
         return cls(words, np.array([counts[word] for word in words], np.int64))
 
@@ -44,7 +44,7 @@ class Vocabulary:
         return {"words": text, "frequencies": self.frequencies}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Vocabulary":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Vocabulary:
         return cls(arrays["words"].tobytes().decode().split("\n"), arrays["frequencies"])
 
 

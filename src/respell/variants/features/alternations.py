@@ -51,7 +51,7 @@ class Alternations:
     """By word: how many others are spelled much like it."""
 
     @classmethod
-    def mine(cls, spellings: Spellings, pairs: Ints) -> "Alternations":
+    def mine(cls, spellings: Spellings, pairs: Ints) -> Alternations:
         minimal, inner, similar = np.zeros((3, BUCKETS), np.float32)
         crowding = np.zeros(len(spellings), np.float32)
         for block in progress(blocks(len(pairs), BLOCK), "alternations"):
@@ -71,7 +71,7 @@ class Alternations:
 
     @cached_property
     def _chance(self) -> float:
-        return float(self.minimal.sum() / max(self.similar.sum(), 1))
+        return float(self.minimal.sum() / max(float(self.similar.sum()), 1))
 
     def measure(self, spellings: Spellings, pairs: Ints, edits: Edits) -> dict[str, Floats]:
         """For each edit, logarithms of how habitual it is, going by pairs other than its own."""

@@ -87,7 +87,7 @@ class Features:
     def _of_words(self, pairs: Ints) -> dict[str, Any]:
         spellings, sides = self.spellings, np.stack(unpack(pairs))
         length = spellings.lengths[sides].min(0)
-        frequency = np.log(np.maximum(self.frequencies[sides], 1) / max(self.frequencies.min(), 1))
+        frequency = np.log(np.maximum(self.frequencies[sides], 1) / max(int(self.frequencies.min()), 1))
         crowding = np.log(self.alternations.crowding[sides] + 0.3)
         single = self._distance(pairs, spellings.single, Levenshtein.normalized_distance)
         bare = self._distance(pairs, spellings.bare, Indel.normalized_distance)
@@ -110,7 +110,7 @@ class Features:
         low, high = self.spellings.kinds[edits.low], self.spellings.kinds[edits.high]
         share = np.minimum(self.spellings.shares[edits.low], self.spellings.shares[edits.high])
         habits = self.alternations.measure(self.spellings, pairs, edits)
-        summed = habits | {
+        summed: dict[str, Any] = habits | {
             "edits": np.ones(len(low)),
             "runs": edits.opens,
             "doublings": edits.doubles,

@@ -29,7 +29,7 @@ class ModernForms:
     """For each word, the form that leaves it as it is."""
 
     @classmethod
-    def of(cls, words: Sequence[str], candidates: Sequence[Mapping[str, float]]) -> "ModernForms":
+    def of(cls, words: Sequence[str], candidates: Sequence[Mapping[str, float]]) -> ModernForms:
         numbers: dict[str, int] = {}
         own = [numbers.setdefault(plain(composed(word)), len(numbers)) for word in words]
         columns = [numbers.setdefault(form, len(numbers)) for each in candidates for form in each]
@@ -44,7 +44,7 @@ class ModernForms:
         return parts | {"modern_forms": text, "modern_own": self.own}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "ModernForms | None":
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> ModernForms | None:
         """None for a run without modern words."""
         if "modern_forms" not in arrays:
             return None

@@ -86,7 +86,7 @@ class Constraints:
         self._asked = np.sort(self.pairs)
 
     @classmethod
-    def of(cls, history: History, index: Mapping[str, int]) -> "Constraints":
+    def of(cls, history: History, index: Mapping[str, int]) -> Constraints:
         return cls(history.labels, index, history.confirmed, history.prompted)
 
     def _labelled_groups(self, size: int) -> Ints:

@@ -52,7 +52,7 @@ class History:
         """Of the latest action."""
         return self.actions[-1].time if self.actions else ""
 
-    def divide(self, time: str) -> tuple["History", list[Action]]:
+    def divide(self, time: str) -> tuple[History, list[Action]]:
         """The history up to a time, and the actions since."""
         earlier = [action for action in self.actions if action.time <= time]
         return History(earlier), self.actions[len(earlier) :]

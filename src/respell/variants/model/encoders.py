@@ -71,7 +71,7 @@ class CharacterEncoder(Encoder):
     def optimizer(self, rate: float | None) -> torch.optim.Optimizer:
         return torch.optim.Adagrad(self.parameters(), lr=rate or 0.03)
 
-    def learn(self, pairs: Ints, probabilities: Floats) -> "CharacterEncoder":
+    def learn(self, pairs: Ints, probabilities: Floats) -> CharacterEncoder:
         """Bring likely variants closer to each other than to the other words of their batch."""
         likely = probabilities >= LIKELY
         pairs, weights = pairs[likely], probabilities[likely].astype(float)

@@ -55,7 +55,7 @@ class Siamese(nn.Module):
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Siamese":
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Siamese:
         measures = arrays["prior"][: -2 * len(arrays["centre"]) - 1]
         network = cls(arrays["centre"], np.flatnonzero(arrays["slots"]), bool(arrays["edits"]), measures)
         network.load_state_dict({name: torch.from_numpy(arrays[name]) for name in network.state_dict()})

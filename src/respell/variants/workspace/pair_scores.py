@@ -39,7 +39,7 @@ class PairScores:
         save_arrays(folder / SCORES, arrays | self.vocabulary.arrays() | {"trained": np.array(self.trained)})
 
     @classmethod
-    def load(cls, folder: Path) -> "PairScores":
+    def load(cls, folder: Path) -> PairScores:
         arrays = load_arrays(folder / SCORES)
         trained = str(arrays.get("trained", time_saved(folder / SCORES)))
         vocabulary, modern = Vocabulary.from_arrays(arrays), ModernForms.from_arrays(arrays)

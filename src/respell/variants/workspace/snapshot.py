@@ -70,7 +70,7 @@ class Training:
         steadied = steady(scores.pairs, scores.probabilities, constraints, stored)
         return Settled.of(link(scores.pairs, steadied, constraints, self.settings), constraints)
 
-    def is_same(self, other: "Training") -> bool:
+    def is_same(self, other: Training) -> bool:
         return self.scores is other.scores and self.decisions == other.decisions
 
 
@@ -82,7 +82,7 @@ class Snapshot:
         scores: PairScores,
         history: History,
         settings: ClusterSettings,
-        earlier: "Snapshot | None" = None,
+        earlier: Snapshot | None = None,
     ) -> None:
         self.scores, self.history = scores, history
         trained, since = history.divide(scores.trained)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def build(settings: Settings, folder: Path, modernizer: "Modernizer | None") -> None:
+def build(settings: Settings, folder: Path, modernizer: Modernizer | None) -> None:
     least = settings.words.min_frequency
     cleaner = Cleaner(settings.words)
     reading = None
@@ -64,7 +64,7 @@ def build(settings: Settings, folder: Path, modernizer: "Modernizer | None") -> 
 
 
 def _modern_forms(
-    modernizer: "Modernizer", vocabulary: Vocabulary, whole: Vocabulary, reading: Reading | None
+    modernizer: Modernizer, vocabulary: Vocabulary, whole: Vocabulary, reading: Reading | None
 ) -> ModernForms:
     """The `whole` list goes on after the vocabulary with the rare words, which show the habits too."""
     log.info("words: learning their modern forms")

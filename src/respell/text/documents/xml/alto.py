@@ -48,7 +48,7 @@ def alto_prose(events: Iterable[Event], source: Source) -> Prose:
         yield from region_prose(page.regions, usage)
 
 
-def _with_whole_words(events: Iterable[Event], source: Source) -> Iterator["_Page"]:
+def _with_whole_words(events: Iterable[Event], source: Source) -> Iterator[_Page]:
     given = False
 
     def content(string: Node) -> str:

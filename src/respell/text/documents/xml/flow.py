@@ -34,7 +34,7 @@ class Element:
     """Whether it is a token that the next one touches."""
     mixed: bool = False
     """Whether text has stood directly in it, which makes unknown children inline."""
-    token: "Piece | None" = None
+    token: Piece | None = None
     """The start tag of the outermost `w` whose text it holds."""
 
 

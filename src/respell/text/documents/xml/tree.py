@@ -23,9 +23,9 @@ class Node:
     start: int = 0
     end: int = 0
     """The indices of its tags among the events of its tree."""
-    children: "list[Node]" = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
-    def all(self, name: str) -> "list[Node]":
+    def all(self, name: str) -> list[Node]:
         return [child for child in self.children if child.name == name]
 
 
