@@ -24,13 +24,14 @@ from respell.text.pairs import read_pairs
 from respell.text.rules import Rules
 
 APP = """
-import logging, os, random, signal, sys, warnings
+import argparse, logging, os, random, signal, sys, warnings
 import hydra, numpy, torch, wandb
 from hydra.core.config_store import ConfigStore
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import OmegaConf
 import respell
 
+argparse.ArgumentParser._check_help = lambda *_: None  # as docs/python.md says
 ConfigStore.instance().store("train", {"mine": "${sample:}", "words": {"min_frequency": 1}})
 OmegaConf.register_new_resolver("sample", lambda: "mine")
 

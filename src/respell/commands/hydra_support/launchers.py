@@ -1,5 +1,6 @@
 """Make Hydra's launcher and sweeper plugins ready to use."""
 
+import importlib.metadata
 import importlib.util
 import os
 import sys
@@ -37,6 +38,7 @@ def _require_plugin(extra: str, kind: str) -> None:
 def prepare_launcher(config: DictConfig) -> None:
     """Set what a launcher's own settings cannot, before it starts."""
     launcher, sweeper = config.hydra.launcher, config.hydra.sweeper
+    mend_submitit(launcher)
     if "submitit" in launcher._target_ and launcher.cpus_per_task:
         os.environ["OMP_NUM_THREADS"] = str(launcher.cpus_per_task)
         # submitit's local executor starts a whole batch at once.
@@ -51,6 +53,15 @@ def prepare_launcher(config: DictConfig) -> None:
         )
         with read_write(config.hydra):
             config.hydra.launcher = ConfigStore.instance().load("hydra/launcher/basic.yaml").node
+
+
+def mend_submitit(launcher: DictConfig) -> None:
+    """The Ray launcher holds cloudpickle at version 2, which fails on this Python. Ray has a newer copy."""
+    if "submitit" in launcher._target_ and importlib.metadata.version("cloudpickle").startswith("2."):
+        from ray import cloudpickle
+        from submitit.core import utils
+
+        utils.cloudpickle = cloudpickle
 
 
 def _prepare_ray(init: DictConfig) -> bool:

@@ -17,7 +17,7 @@ from hydra.core.utils import JobReturn, JobStatus
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from respell.commands.hydra_support.launchers import prepare_launcher
+from respell.commands.hydra_support.launchers import mend_submitit, prepare_launcher
 from respell.errors import RespellError
 from respell.runs.folder import FAILURE, METRICS
 from respell.text.files import read_json, write_json, write_text
@@ -45,6 +45,7 @@ class Sweep(Callback):
     def on_job_start(self, config: DictConfig, **kwargs: Any) -> None:
         if not self.folder:
             return
+        mend_submitit(config.hydra.launcher)  # the job pickles its result
         job = Path(config.hydra.runtime.output_dir)
         if _is_traceback(job / FAILURE):
             (job / FAILURE).unlink()
