@@ -129,8 +129,9 @@ def test_shards_under_submitit_write_what_one_job_does(quick, tmp_path):
     assert logs.count("training the reverse model") == 1
 
 
-def test_ray_runs_a_sweep_on_loopback_without_its_server(quick, finished, tmp_path):
+def test_ray_runs_a_sweep_on_loopback_without_its_server(quick, finished, tmp_path, monkeypatch):
     pytest.importorskip("hydra_plugins.hydra_ray_launcher")
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", True)  # as after an earlier import
     launcher = ["hydra/launcher=ray", "hydra.launcher.ray.init.num_cpus=1"]
     try:
         main(["train", "-m", *quick, "seed=0,1", *launcher, f"out={tmp_path}"])

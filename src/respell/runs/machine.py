@@ -21,12 +21,14 @@ def keep_ray_local(with_api_server: bool = False) -> bool:
     """
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # on any system, this means loopback only
-    if with_api_server:
-        return True
     try:
+        from ray._private import ray_constants
         from ray._private.node import Node
     except ImportError:
-        return False
+        return with_api_server
+    ray_constants.ENABLE_RAY_CLUSTER = False  # Ray may have read the variable already
+    if with_api_server:
+        return True
     if not hasattr(Node, "start_api_server"):
         return False
     Node.start_api_server = lambda *_, **__: None  # type: ignore[method-assign]
