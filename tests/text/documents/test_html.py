@@ -10,6 +10,11 @@ DOCUMENTS = [
     "<html><script>if (a<b) vnd</script><style>vnd</style><!-- vnd --><pre><code>vnd</code></pre>WORD",
     "<html><ul><li>WORD<li><b>WORD<ul><li>WORD</ul></ul><table><tr><td>WORD<td>WORD</table><hr>WORD",
     "<html>WORD&nbsp;WORD &amp WORD AT&T WORD->WORD a < WORD &vnd; &#1; &eacute; <b><i>WORD</b></i> <svg/>WORD",
+    *(
+        f"<html><{name}><a href=vnd title='a vnd b'>WORD</a></{name}> WORD"
+        for name in ("iframe", "noembed", "noframes", "plaintext", "textarea", "title", "xmp")
+    ),
+    '<html><p>WORD <a title="a vnd b',
 ]
 HTML = st.sampled_from(
     [*'<>&;/ \r\n"=é', "<p>", "</p>", "<br>", "<b>", "</b>", "<td>", "<!--", "-->", "<script>", "&amp", "vnd"]

@@ -75,6 +75,16 @@ class _Parser(HTMLParser):
         while len(self.stack) > depth:
             self._note("end", self.stack.pop())
 
+    def set_cdata_mode(self, elem: str, *, escapable: bool = False) -> None:
+        """In `noframes`, `iframe` and the like, tags would be reported as text, and so be normalized."""
+        if elem in ("script", "style"):
+            super().set_cdata_mode(elem, escapable=escapable)
+
+    def close(self) -> None:
+        if re.match("</?[A-Za-z]", self.rawdata):  # a tag that never ends is not reported
+            self._note("other")
+        super().close()
+
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         for depth, name in reversed(list(enumerate(self.stack))):
             if name in _SCOPES:
