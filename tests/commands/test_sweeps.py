@@ -129,3 +129,12 @@ def test_optuna_finds_the_lowest_objective_and_repeats_no_trial(quick, finished,
     assert best.best_params["model.schedule.learning_rate"] in rates
     main([*command, "hydra.sweeper.n_trials=4"])
     assert "1 finished, 3 skipped" in capsys.readouterr().out
+
+
+def test_optuna_can_keep_its_study_in_a_database(quick, finished, tmp_path):
+    """Optuna 2, which the sweeper needs, cannot make one with SQLAlchemy 2."""
+    search = "hparams_search=optuna", "hydra.sweeper.n_trials=1"
+    storage = f"hydra.sweeper.storage=sqlite:///{tmp_path}/study.db"
+    main(["train", *quick, *search, storage, f"out={tmp_path / 'search'}"])
+    assert len(finished(tmp_path / "search")) == 1
+    assert (tmp_path / "study.db").is_file()
