@@ -1,5 +1,7 @@
 """Spelling normalization and variant finding for historical and low-resource text."""
 
+from __future__ import annotations  # or `inspect.signature` fails on the names that only type checkers import
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 

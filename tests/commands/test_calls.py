@@ -1,5 +1,6 @@
 """`respell.train`, `respell.evaluate` and `respell.cluster`."""
 
+import inspect
 import io
 import json
 import os
@@ -17,6 +18,7 @@ import pytest
 import respell
 from respell.commands.hydra_support.launch import CONF
 from respell.commands.main import main
+from respell.commands.train import prepare
 from respell.reports.settings import read_settings
 from respell.runs.collection import find_runs
 from respell.runs.folder import read_record
@@ -197,3 +199,8 @@ def test_the_manuals_examples_run():
     exec(code, names := {})
     assert names["scores"]["test"]["lines"] == 1
     assert names["clusters"]
+
+
+@pytest.mark.parametrize("call", [respell.load, respell.train, respell.evaluate, respell.cluster, prepare])
+def test_the_signatures_can_be_inspected(call):
+    assert inspect.signature(call).parameters

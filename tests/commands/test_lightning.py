@@ -223,3 +223,15 @@ def test_the_manuals_own_trainer_runs(tmp_path, monkeypatch):
     assert "weight_decay: 0.3" in Path(names["trainer"].log_dir, "hparams.yaml").read_text()
     [scores] = names["trainer"].validate(names["module"], names["data"])
     assert scores["valid/cer"] == pytest.approx(float(names["best"].best_model_score))
+
+
+def test_a_callback_may_be_annotated_with_names_that_only_type_checkers_import(run, tmp_path, monkeypatch):
+    (tmp_path / "annotated_callback.py").write_text(
+        "from pytorch_lightning import Callback\n"
+        "class Mine(Callback):\n"
+        "    def __init__(self, dirpath: Path):\n"
+        "        (dirpath.parent / 'built').touch()\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    run("+callbacks.mine._target_=annotated_callback.Mine")
+    assert (tmp_path / "run" / "built").exists()

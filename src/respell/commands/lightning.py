@@ -1,6 +1,5 @@
 """Turn the groups `trainer`, `optimizer`, `scheduler`, `callbacks` and `logger` into what training takes."""
 
-import inspect
 from collections.abc import Collection
 from dataclasses import fields, replace
 from difflib import get_close_matches
@@ -16,7 +15,7 @@ from pytorch_lightning.loggers import WandbLogger
 from respell.commands.hydra_support.launch import plain, typed
 from respell.commands.hydra_support.mistakes import choices_with
 from respell.errors import RespellError, require
-from respell.normalization.training.parts import Factory, Optimization, Parts, warmup_decay
+from respell.normalization.training.parts import Factory, Optimization, Parts, parameters_of, warmup_decay
 from respell.normalization.training.settings import Hardware
 from respell.runs.tracking import Tracking
 
@@ -104,7 +103,7 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
 
 def _trainer_arguments(settings: dict[str, Any]) -> dict[str, Any]:
     """Those that `Hardware` does not cover."""
-    known = inspect.signature(Trainer).parameters
+    known = parameters_of(Trainer)
     _require_known("trainer", settings, [*known, *_HARDWARE])
     # Lightning fails on these without naming them.
     batches, time = settings.get("accumulate_grad_batches", 1), settings.get("max_time", "")
@@ -131,7 +130,7 @@ def _factory(name: str, settings: Any) -> Factory:
         remedy = _ELSEWHERE.get(name, f"{files}, or +{name}._target_=CLASS")
         raise RespellError(f"{name} names nothing to build; use {remedy}")
     factory = _instantiate(name, settings | {"_partial_": True})
-    parameters = inspect.signature(factory.func).parameters
+    parameters = parameters_of(factory.func)
     if _is_wandb(factory):  # it joins the run that `tracking` has opened
         _require_known(name, factory.keywords, ["log_model", "prefix", "checkpoint_name"])
     elif all(each.kind != each.VAR_KEYWORD for each in parameters.values()):

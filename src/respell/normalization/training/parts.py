@@ -1,7 +1,8 @@
 """The exchangeable parts of a training run: optimizer, scheduler, callbacks, loggers and Trainer arguments."""
 
 import inspect
-from collections.abc import Callable
+from annotationlib import Format
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -19,10 +20,15 @@ def _as_partial(factory: Factory) -> partial[Any]:
     return factory if isinstance(factory, partial) else partial(factory)
 
 
+def parameters_of(factory: Factory) -> Mapping[str, inspect.Parameter]:
+    """Their annotations may name what only type checkers import."""
+    return inspect.signature(factory, annotation_format=Format.FORWARDREF).parameters
+
+
 def left_open(factory: Factory) -> set[str]:
     """The arguments that a factory takes, and that its user has not given."""
     given = _as_partial(factory)
-    return inspect.signature(given.func).parameters.keys() - given.keywords.keys()
+    return parameters_of(given.func).keys() - given.keywords.keys()
 
 
 def build(factory: Factory, *arguments: Any, **offers: Any) -> Any:
