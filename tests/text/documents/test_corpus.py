@@ -1,4 +1,6 @@
+import os
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -100,3 +102,21 @@ def test_unread_files_are_counted_and_named_once(tmp_path, caplog):
     assert (
         "9 files of other formats: gone.txt; z.pdf; 0.png, 1.png, 2.png, 3.png, 4.png and 2 more" in message
     )
+
+
+def test_a_folder_that_may_be_listed_but_not_entered_is_an_error(tmp_path, monkeypatch):
+    def refusing(real):
+        def call(path, *arguments, **options):
+            if Path(path).parent.name == "locked":
+                raise PermissionError(13, "Permission denied", path)
+            return real(path, *arguments, **options)
+
+        return call
+
+    (tmp_path / "locked").mkdir()
+    for name in ("open.txt", "locked/page.txt"):
+        (tmp_path / name).write_text("vnd")
+    for name in ("stat", "lstat"):  # root may enter any folder
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    with pytest.raises(PermissionError):
+        list(stream_corpus(tmp_path))

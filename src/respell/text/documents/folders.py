@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -18,6 +19,9 @@ def _fail(error: OSError) -> NoReturn:
 def _walk(folder: Path, without: Path | None) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder, onerror=_fail):
         shown = [Path(parent, name) for name in (*folders, *files) if not name.startswith((".", "~$"))]
+        for path in shown[:1]:
+            with suppress(FileNotFoundError):
+                path.lstat()  # `is_file` and its kin would hide that the folder may not be entered
         yield from (path for path in shown if path.is_symlink() or not path.is_dir())
         folders[:] = [path.name for path in shown if path.is_dir() and path.resolve() != without]
 
