@@ -32,6 +32,7 @@ def test_a_line_is_completed(line, offers, tmp_path, monkeypatch, capsys):
     (tmp_path / "año.tsv").touch()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COMP_LINE", line)
+    monkeypatch.setenv("PYTHON_COLORS", "1")  # argparse then colours the flags in its help
     main(["-sc", "query=bash"])
     assert capsys.readouterr().out.split() == offers
 

@@ -32,7 +32,9 @@ def main(arguments: Sequence[str], commands: Collection[str]) -> None:
         key, equals, value = last.partition("=")
         if hasattr(command, "parser"):
             if last.startswith("-"):  # otherwise the shell offers files
-                _offer(re.findall(r"(?<=\s)--[\w-]+", command.parser().format_help()), last)
+                parser = command.parser()
+                parser.color = False
+                _offer(re.findall(r"(?<=\s)--[\w-]+", parser.format_help()), last)
         elif equals and key.lstrip("+") in PATH_KEYS:
             _offer([f"{key}={path}" for path in _paths(value)], last)
         elif split_flags([words[-1], last])[0][-1:] == [last]:
