@@ -148,3 +148,11 @@ def test_fine_tuning_keeps_a_parents_language_and_adds_a_new_one():
         False,
         True,
     ]
+
+
+def test_the_model_in_use_is_not_advised(tmp_path, capsys):
+    body = f'<p>{OLD_GERMAN} <foreign xml:lang="la">vnd er</foreign></p>'
+    text = f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><text>{body}</text></TEI>'
+    (tmp_path / "old.xml").write_text(text, encoding="utf-8")
+    main(["normalize", "--model", "german", f"{tmp_path}/old.xml", "-o", f"{tmp_path}/new.xml"])
+    assert "left 2 words in other languages unchanged; no ready model" in capsys.readouterr().err

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from respell.bundled import BUNDLED
 from respell.commands.analyzers import Recipe
 from respell.commands.destinations import STREAM, Plan, gathered, plan_jobs
 from respell.errors import require
@@ -187,4 +188,4 @@ def main(argv: Sequence[str]) -> None:
         _note("using the bundled Ligurian model; --model DIR names another")
     passed_over = _normalize(arguments, plan, recipe, options)
     if passed_over.words and not arguments.quiet:
-        _note(passed_over.advice())
+        _note(passed_over.advice(str(arguments.model or BUNDLED.name)))

@@ -29,8 +29,9 @@ class PassedOver:
         hashed = {(zlib.crc32(each.encode(errors="replace")), each) for each in self.passages}
         return [passage for _, passage in sorted(hashed)[:PASSAGES]]
 
-    def advice(self) -> str:
-        flags = [f"--model {name}" for name in fitting_models(self.sample())]
+    def advice(self, used: str = "") -> str:
+        """The model that was `used` may seem to fit a few words that are marked as foreign."""
+        flags = [f"--model {name}" for name in fitting_models(self.sample()) if name != used]
         remedy = (
             f"{' and '.join(flags)} {'fits that text' if len(flags) == 1 else 'each fit part of that text'}"
             if flags
