@@ -283,3 +283,13 @@ def test_scoring_a_file_loads_no_torch(toy_file, toy_pairs, tmp_path):
     code = "import sys; from respell.commands.main import main; main(); assert 'torch' not in sys.modules"
     files = f"predictions={tmp_path / 'out.txt'}", f"references={toy_file}", f"out={tmp_path / 'e'}"
     subprocess.run([sys.executable, "-c", code, "evaluate", *files], check=True)
+
+
+def test_an_untrained_network_that_copies_is_not_kept_over_the_rest_of_a_warm_up(train, tmp_path):
+    line = "the svn and the ladie"
+    (tmp_path / "valid.tsv").write_text(f"{line}\t{line}\n")
+    settings = "model.schedule.warmup_steps=1200", "model.schedule.epochs=7", "model.rerank=false"
+    train(tmp_path, f"data.valid={tmp_path}/valid.tsv", *settings)
+    first, *_, last = (point["valid/cer"] for point in read_history(tmp_path))
+    assert first < last
+    assert respell.load(tmp_path).normalize([line]) == ["the sun and the lady"]
