@@ -129,6 +129,12 @@ def stopped_in_place(run):
     Path("in/4.txt").write_text("vnd")
 
 
+def test_a_record_that_a_killed_worker_did_not_finish_is_cleared_away(run, stopped_in_place):
+    shutil.copy(Progress(Path("in")).file(Path("in/1.txt"), "json"), Path("in", PROGRESS, ".0123.tmp.json"))
+    run("in --in-place -j1")
+    assert not Path("in", PROGRESS).exists()
+
+
 def last_words():
     return {path.read_text().split()[-1] for path in Path("in").glob("*.txt")}
 

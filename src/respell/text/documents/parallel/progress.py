@@ -49,6 +49,10 @@ class Progress:
     def record(self, path: Path) -> Record | None:
         return _read(self.file(path, _RECORD))
 
+    def _records(self) -> Iterator[Path]:
+        """Without the hidden file that a worker leaves if it is killed while it writes one."""
+        return self.folder.glob(f"[!.]*.{_RECORD}")
+
     def keep(self, path: Path, kinds: Iterable[str], **facts: Any) -> None:
         """Record results that are written whole."""
         digests = {kind: digest(self.file(path, kind)) for kind in kinds}
@@ -85,7 +89,7 @@ class Progress:
             with lock:
                 yield
         finally:
-            if not any(self.folder.glob(f"*.{_RECORD}")):
+            if not any(self._records()):
                 shutil.rmtree(self.folder, ignore_errors=True)
             if is_new and not any(self.folder.parent.iterdir()):
                 self.folder.parent.rmdir()
@@ -93,7 +97,7 @@ class Progress:
     def clear(self, paths: Iterable[Path]) -> None:
         """Forget these files, and those that are gone. What another command has left here stays."""
         own = {self.file(path, _RECORD).stem for path in paths}
-        others = (file for file in self.folder.glob(f"*.{_RECORD}") if file.stem not in own)
+        others = (file for file in self._records() if file.stem not in own)
         kept = {file.stem for file in others if (record := _read(file)) and Path(record.path).exists()}
         for file in sorted(self.folder.glob("*.*"), key=lambda file: file.suffix == f".{_RECORD}"):
             if file.stem not in kept:
