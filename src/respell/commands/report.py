@@ -10,6 +10,7 @@ from respell.errors import require
 from respell.reports.measures import MEASURES
 from respell.runs.collection import Run, find_runs
 from respell.runs.tracking import Tracking, track
+from respell.text.files import exists
 
 JOBS = ("train", "evaluate", "cluster")
 PRINTED, PRINTED_FOR_THE_PAPER = ("means", "comparison"), ("table1", "table2", "comparison")
@@ -78,7 +79,7 @@ def main(arguments: Sequence[str]) -> None:
 def _runs(folders: Sequence[Path]) -> list[Run]:
     runs: dict[Path, Run] = {}
     for folder in folders:
-        require(folder.is_dir(), f"{folder}: no such folder")
+        require(exists(folder) and folder.is_dir(), f"{folder}: no such folder")
         found = find_runs(folder, JOBS)
         require(found, f"{folder}: no run of `respell train`, `evaluate` or `cluster` below it")
         for run in found:

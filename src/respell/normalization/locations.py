@@ -7,7 +7,7 @@ from pathlib import Path
 from respell.bundled import BUNDLED, ready_models
 from respell.errors import RespellError, require
 from respell.runs.folder import RECORD
-from respell.text.files import read_json
+from respell.text.files import exists, read_json
 from respell.text.ready_languages import models_of
 
 CONFIG = "config.json"
@@ -25,13 +25,13 @@ def model_folder(path: Path) -> Path:
     """The folder with the model's files. Only a name that begins with `hf:` leads to the network."""
     if is_name(path):
         return _ready(path) or _download(path.as_posix())
-    if not path.exists():
+    if not exists(path):
         raise RespellError(
             f"{path}: no model here: no such folder, and no ready model of that name; {other_names(path)}"
         )
     folder = path / "model" if (path / "model" / CONFIG).is_file() else path
     hidden = f"; this folder hides the ready model, which is in {_ready(path)}" if _ready(path) else ""
-    require((folder / CONFIG).is_file(), f"{path}: no model here ({CONFIG} is missing){hidden}")
+    require(exists(folder / CONFIG), f"{path}: no model here ({CONFIG} is missing){hidden}")
     return folder
 
 

@@ -18,6 +18,7 @@ from respell.review.rounds import Rounds
 from respell.review.texts import TextStore
 from respell.review.tuning import Tuning
 from respell.runs.folder import RECORD, fingerprint
+from respell.text.files import exists
 from respell.variants import settings
 from respell.variants.project import Project
 
@@ -38,7 +39,7 @@ def _texts_file(folder: Path, named: bool) -> Path | None:
 def open_app(folder: Path, trust_code: bool = False) -> Iterator[Flask]:
     """The page for a folder. Leaving the block stops any retraining, and writes the result files."""
     name = folder if is_name(folder) else None
-    if not (name or folder.is_dir()):
+    if not (name or (exists(folder) and folder.is_dir())):
         raise RespellError(f"{folder}: no such folder; {other_names(folder)}")
     # The texts of a model without a folder are kept in the current one, under its name.
     folder = Path(re.sub(r"[:/]", "_", name.as_posix()) if name else folder).resolve()

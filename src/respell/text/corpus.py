@@ -14,6 +14,7 @@ from respell.text.documents.formats import EXTENSIONS, READERS, format_of
 from respell.text.documents.parts import SKIPPED_IN_CORPUS, TEXT_COLUMN, Options, Part, Source
 from respell.text.documents.xml.html import html_lines, read_html
 from respell.text.documents.xml.reading import read_xml, xml_lines
+from respell.text.files import exists
 from respell.text.tables import Column, read_table
 
 _ENDS_IN_LETTER = regex.compile(r"[\p{L}\p{M}\p{Co}\])]")
@@ -24,7 +25,7 @@ def corpus_files(path: Path, without: Path | None = None) -> list[Path]:
 
     Page 2 comes before page 10. The log counts and names the files of other formats.
     """
-    require(path.exists(), f"{path}: no such file or folder")
+    require(exists(path), f"{path}: no such file or folder")
     if not path.is_dir():
         return [path]
     extensions = [*EXTENSIONS, ".docx", ".xlsx"]

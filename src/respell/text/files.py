@@ -30,6 +30,15 @@ _NOT_TEXT = {
 _MISREAD = re.compile(r"\A(?:ÿþ|þÿ)|\0(?:[^\0]\0){3}")
 
 
+def exists(path: Path) -> bool:
+    """Unlike `Path.exists`, this raises any other cause, such as a folder that may not be entered."""
+    try:
+        path.stat()
+    except FileNotFoundError, NotADirectoryError:
+        return False
+    return True
+
+
 def require_text(head: bytes, name: object) -> None:
     """Refuse a file whose first bytes show a format for which no encoding helps."""
     for signature, cause in _NOT_TEXT.items():

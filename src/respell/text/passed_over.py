@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, field
+from itertools import batched
 
 from respell.text.ready_languages import fitting_models
 
@@ -15,8 +16,7 @@ class PassedOver:
 
     def add(self, text: str) -> None:
         words = text.split()
-        starts = range(0, len(words), PASSAGE_WORDS)
-        self.merge(PassedOver(len(words), [" ".join(words[at : at + PASSAGE_WORDS]) for at in starts]))
+        self.merge(PassedOver(len(words), list(map(" ".join, batched(words, PASSAGE_WORDS, strict=False)))))
 
     def merge(self, other: PassedOver) -> None:
         self.words += other.words

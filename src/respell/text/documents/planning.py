@@ -9,6 +9,7 @@ from respell.text.documents.formats import EXTENSIONS, READERS, format_of, named
 from respell.text.documents.parts import Options
 from respell.text.documents.replacement import require_writable
 from respell.text.documents.xml.reading import is_catalogue
+from respell.text.files import exists
 
 
 def gather(
@@ -18,7 +19,7 @@ def gather(
     names: dict[Path, Path] = {}
     notes = []
     for path in inputs:
-        require(path.exists(), f"{path}: no such file or folder")
+        require(exists(path), f"{path}: no such file or folder")
         if not path.is_dir():
             word = path.suffix.lower() == ".docx" and not (options.to or options.format)
             require(not word, f"{path}: cannot read .docx files to rewrite them; --to text gives their text")

@@ -10,6 +10,7 @@ import numpy as np
 from respell.errors import require
 from respell.text.corpus import corpus_files, read_document
 from respell.text.documents.parts import SKIPPED_IN_CORPUS, skipping
+from respell.text.files import exists
 from respell.variants.arrays import Ints
 from respell.variants.corpus.cleaning import Cleaner
 from respell.variants.corpus.concordance import Context
@@ -24,8 +25,9 @@ _CONTEXTS, _CONTEXT_WIDTH = 5, 60
 def source_files(settings: Settings, folder: Path) -> list[Path]:
     """The files to read. A run folder inside the corpus is no part of it."""
     if settings.wordlist:
-        require(Path(settings.wordlist).is_file(), f"{settings.wordlist}: no such file")
-        return [Path(settings.wordlist)]
+        path = Path(settings.wordlist)
+        require(exists(path) and path.is_file(), f"{path}: no such file")
+        return [path]
     return [file for path in settings.corpus for file in corpus_files(Path(path), without=folder)]
 
 
