@@ -11,6 +11,7 @@ import unicodedata
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rapidfuzz.distance import Levenshtein
 
 import respell
 
@@ -118,10 +119,12 @@ def test_words_beside_unknown_characters_are_still_normalized(models):
     assert models["tagger"].normalize(["the ☧ svn☧ «rvn»"]) == ["the ☧ sun☧ «run»"]
 
 
-def test_a_long_line_is_normalized_to_its_end(trained):
-    (result,) = trained.normalize(["the svn and the sea " * 250])
-    assert result.split()[-250:].count("sun") >= 40  # of 50; the toy transformer slips now and then
-    assert len(result.split()) == 1250
+def test_a_long_line_is_normalized_as_well_as_the_short_ones_that_the_model_learned(trained, toy_pairs):
+    pairs = [pair for pair in toy_pairs if pair.source.islower()] * 2
+    (result,) = trained.normalize([" ".join(pair.source for pair in pairs)])
+    words = [word for pair in pairs for word in pair.target.split()]
+    assert len(words) > 1000
+    assert Levenshtein.distance(result.split(), words) <= 0.06 * len(words)
 
 
 @pytest.mark.parametrize("line", ["A.", ". . . . .", "iiiiiiii", "ie" * 2500, "thesvn" * 830, "phvn " * 40])

@@ -53,7 +53,7 @@ class Normalizer:
         self.languages = languages
         self.corrections = corrections
         self.foreign_words = 0
-        self._lines = Lines(model.profile, model.settings.max_length)
+        self._lines = Lines(model.profile, model.segment_length)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle without the caches, which would not."""

@@ -88,6 +88,8 @@ class BaseModel(nn.Module, ABC):
     """Whether training reads `tokenizer.vocab_ratio`."""
     holds_words: ClassVar[str | None] = None
     """What the stored state tells of the training text, for the card."""
+    loses_its_place: ClassVar[bool] = False
+    """Whether it drops or repeats words in a segment that is longer than its training lines."""
 
     def __init__(self, settings: Any, profile: Profile, vocabulary: dict[str, Any]) -> None:
         super().__init__()
@@ -104,6 +106,12 @@ class BaseModel(nn.Module, ABC):
     @property
     def name(self) -> str:
         return self.stored_name()
+
+    @property
+    def segment_length(self) -> int:
+        """The most characters that it is given at once."""
+        limit, usual = self.settings.max_length, self.profile.usual_length
+        return min(limit, usual) if usual and self.loses_its_place else limit
 
     @property
     def base_model(self) -> str | None:

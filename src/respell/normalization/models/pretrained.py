@@ -59,6 +59,7 @@ class Pretrained(Model):
     stored_dtype = torch.float32  # half precision would round away what fine-tuning does to large weights
     writes_case = True
     learns_tokenizer = False
+    loses_its_place = True
     forbidden: Tensor
 
     def __init__(self, settings: PretrainedSettings, profile: Profile, vocabulary: dict[str, Any]) -> None:

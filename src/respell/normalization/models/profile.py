@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from unicodedata import category
 
+import numpy as np
 import regex
 
 from respell.normalization.models.changes import RARE
@@ -19,6 +20,8 @@ from respell.text.segments import cut, cut_words
 
 FEWEST_CAPITALIZED, FEWEST_ALL_CAPS, FEWEST_PRINT_FORMS = 10, 150, 150
 """Distinct words from which a network learns to read them. The last is for one that read them as plain letters."""
+USUAL_SHARE = 0.9  # of the training text, which is in lines of at most the usual length
+LEAST_LENGTH = 32  # a usual length under this would cut words apart
 # A letter held four times, and a pair of single quotation marks, which a model would take for apostrophes.
 _HELD = re.compile(r"([^\W\d_])\1{3,}", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<![^ (\[«"“])(['‘])(?=\w)(.{1,300}?)(?<! )(['’])(?![^ .,;:!?)\]»"”])""")
@@ -40,6 +43,8 @@ class Profile:
     """The collections whose spelling the model can be asked for. Only reverse models have any."""
     writes_case: bool = False
     """The network learns targets with their capitals, even if `carries_case`."""
+    usual_length: int | None = None
+    """Of the lines that the model first learned from, leaving out the longest. Older models lack it."""
 
     @classmethod
     def measure(cls, pairs: Sequence[Pair], tagged: bool = False, start: Profile | None = None) -> Profile:
@@ -52,6 +57,7 @@ class Profile:
             guards=Guards.strictest(),
             by_word=sum(" " in pair.source for pair in pairs) <= 0.05 * len(pairs),
             tags=sorted({pair.tag for pair in pairs}) if tagged else [],
+            usual_length=_usual_length(pairs),
         )
         seen: Counter[str] = Counter()
         changed: Counter[str] = Counter()
@@ -165,3 +171,8 @@ class Profile:
         if self.carries_case:
             body = carry_case(source, lower(body), all_caps)
         return body + " " * (word != source and not joins)
+
+
+def _usual_length(pairs: Sequence[Pair]) -> int:
+    lengths = [len(pair.source) for pair in pairs]
+    return max(int(np.quantile(lengths, USUAL_SHARE, weights=lengths, method="inverted_cdf")), LEAST_LENGTH)

@@ -60,6 +60,7 @@ class TransformerSettings(ModelSettings):
 
 class Transformer(Model):
     Settings = TransformerSettings
+    loses_its_place = True
     positions: Tensor
     slopes: Tensor
 

@@ -113,7 +113,7 @@ def _inherited(parent: Reranker, unseen: Sequence[Pair]) -> Lexicon:
 
 
 def _masked(model: Model, pairs: Sequence[Pair]) -> list[Pair]:
-    return masked_pairs(tidy_pairs(pairs), model.profile, model.settings.max_length)
+    return masked_pairs(tidy_pairs(pairs), model.profile, model.segment_length)
 
 
 def _folded(model: Model, pairs: Sequence[Pair]) -> list[Pair]:
