@@ -7,6 +7,7 @@ import argparse
 from pathlib import Path
 
 import respell
+from respell.errors import RespellError
 from respell.runs.machine import keep_ray_local
 from respell.text.documents.parts import Options
 from respell.text.documents.planning import gather
@@ -33,9 +34,13 @@ def main():
     parser.add_argument("--address", default="local", help="of a Ray cluster whose nodes share the folders")
     options = parser.parse_args()
     output, local = options.output.resolve(), options.address == "local"
-    names, _ = gather([options.folder.resolve()], output, Options())
+    try:
+        names, notes = gather([options.folder.resolve()], output, Options())
+    except RespellError as error:
+        parser.error(str(error))
     files = [{"source": str(path), "target": str(output / name)} for path, name in names.items()]
     files = [file for file in files if not Path(file["target"]).exists()]
+    print(*notes, f"{len(names) - len(files):,} of {len(names):,} files are done already", sep="\n")
     if not files:
         return
     if local and not keep_ray_local():

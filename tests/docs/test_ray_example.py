@@ -22,6 +22,7 @@ def test_the_ray_example_gives_the_commands_files_and_goes_on(tmp_path, monkeypa
     environment = os.environ | {"RAY_USAGE_STATS_ENABLED": "0"}
     done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=600)
     assert "normalized 2 files" in done.stdout, done.stderr
+    assert "1 of 3 files are done already" in done.stdout
     main(["normalize", "in", "-o", "one"])
     assert Path("ray/1.txt").read_text() == "done"
     for name in ("2.txt", "sub/3.xml"):

@@ -27,7 +27,10 @@ class Word(NamedTuple):
     target_span: tuple[int, int]
     """The same in `Analysis.target`."""
     confidence: float
-    """How likely the choice is to be right; 1 if a rule decided, and 0 if every likely candidate was refused."""
+    """How likely the choice is to be right; 1 if a rule decided, and 0 if every likely candidate was refused.
+
+    For a word that `Rules.threshold` holds back, it is that of the change which was not made.
+    """
     alternatives: tuple[Alternative, ...] = ()
     """Up to four other candidates for the whole source span, the likeliest first.
 

@@ -99,11 +99,11 @@ def test_a_stopped_run_goes_on_and_clears_up(run, stopped):
 @pytest.mark.parametrize(
     ("changed", "flags", "message"),
     [
-        ("out/2.txt", "", "2.txt: exists already, and has been changed"),
-        ("out/4.txt", "", "4.txt: exists already; --force"),
-        ("in/2.txt", "", "2.txt: exists already, and comes from another"),
-        ("rules.tsv", "", "1.txt: exists already, and comes from another"),
-        ("other.txt", "--output-encoding utf-16", "1.txt: exists already, and comes from another"),
+        ("out/2.txt", "", "edited since it was written: out.2.txt$"),
+        ("out/4.txt", "", "not on record under this path: out.4.txt$"),
+        ("in/2.txt", "", "its input has changed: out.2.txt$"),
+        ("rules.tsv", "", "rules or options: out.1.txt, "),
+        ("other.txt", "--output-encoding utf-16", "rules or options: out.1.txt, "),
     ],
 )
 def test_what_has_changed_is_neither_overwritten_nor_taken_for_done(run, stopped, changed, flags, message):
@@ -116,6 +116,34 @@ def test_what_has_changed_is_neither_overwritten_nor_taken_for_done(run, stopped
     run(f"in -o one {flags}")
     assert tree("out") == tree("one")
     assert (stamps()[Path("out/1.txt")] == stopped[Path("out/1.txt")]) == ("1.txt" not in message)
+
+
+def test_a_refusal_names_an_edited_result_among_the_outdated_ones(run, stopped):
+    Path("out/3.txt").write_text("mine")
+    Path("rules.tsv").write_text("vnd\tand\n")
+    with pytest.raises(SystemExit, match=r"edited .*: out.3.txt\n.*rules.*: out.1.txt, out.2.txt$"):
+        run("in -o out")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("in", "in --summary OUT/changes.csv --alignment -"),
+        ("in --summary OUT/changes.csv --alignment OUT/words.jsonl", "in"),
+        ("HERE/in --alignment OUT/words.jsonl", "in --alignment OUT/words.jsonl"),
+    ],
+)
+def test_reports_may_be_added_or_dropped_on_going_on(run, first, second):
+    def into(out, flags):
+        return run(f"{flags} -o OUT".replace("OUT", out).replace("HERE", str(Path.cwd())))
+
+    Path("in/4.txt").write_bytes(b"\xff")
+    with pytest.raises(SystemExit, match="not utf-8"):
+        into("out", f"{first} -j1")
+    before = stamps()
+    Path("in/4.txt").write_text("vnd")
+    assert (into("out", second), tree("out")) == (into("one", second), tree("one"))
+    assert stamps().items() > before.items()
 
 
 @pytest.fixture

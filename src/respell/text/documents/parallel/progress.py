@@ -27,7 +27,9 @@ class Record(NamedTuple):
     digests: dict[str, str]
     """Of each kind of result."""
     settings: str = ""
-    """Stands for all that decides the results, but for the file's content."""
+    """Stands for all that decides the text, but for the file's content."""
+    name: str = ""
+    """The path as it was given."""
     content: str = ""
     encoding: str = ""
     passed_over: Any = None
@@ -56,11 +58,15 @@ class Progress:
     def keep(self, path: Path, kinds: Iterable[str], **facts: Any) -> None:
         """Record results that are written whole."""
         digests = {kind: digest(self.file(path, kind)) for kind in kinds}
-        record = Record(str(path.absolute()), digests, **facts)
+        self._write(path, Record(str(path.absolute()), digests, name=str(path), **facts))
+
+    def _write(self, path: Path, record: Record) -> None:
         write_text(self.file(path, _RECORD), json.dumps(record._asdict()))
 
-    def forget(self, paths: Iterable[Path]) -> None:
-        for path in paths:
+    def forget(self, path: Path, but_text: bool) -> None:
+        if but_text and (record := self.record(path)):
+            self._write(path, record._replace(digests={TEXT: record.digests[TEXT]}))
+        else:
             self.file(path, _RECORD).unlink(missing_ok=True)
 
     @contextmanager

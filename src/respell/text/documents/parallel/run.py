@@ -44,7 +44,9 @@ class ParallelRun:
     def __post_init__(self) -> None:
         first, second, *_ = self.jobs
         self.progress = Progress(self.home)
-        self.stock = Stock(self.progress, self.overwrite, bool(first.replaced))
+        wanted = {ALIGNMENT: self.alignment, SUMMARY: self.summary}
+        self.reports = frozenset(filter(wanted.get, wanted))
+        self.stock = Stock(self.progress, bool(first.replaced), self.reports)
         self.sources = [cast(Path, job.source) for job in self.jobs]
         self.shared = first.target if first.target == second.target else None
         self.collected = [end for end in (self.shared, self.alignment, self.summary) if isinstance(end, Path)]
@@ -54,15 +56,14 @@ class ParallelRun:
 
     def go(self, recipe: worker.Recipe, count: int, threads: int) -> PassedOver:
         """With `count` workers, which share so many threads."""
-        wanted = {ALIGNMENT: self.alignment, SUMMARY: self.summary}
-        work = worker.Work(recipe, self.options, self.progress, frozenset(filter(wanted.get, wanted)))
+        work = worker.Work(recipe, self.options, self.progress, self.reports)
         count, passed_over = min(count, len(self.jobs)), PassedOver()
         with self.progress.held():
             if not (finished_killed_run(self.jobs, self.options) or self._was_committed()):
                 with workers(count, work) as pool:
                     loads = [pool.submit(worker.identify, max(threads // count, 1)) for _ in range(count)]
                     identity = wait(loads, return_when=FIRST_COMPLETED).done.pop().result()
-                    sizes = self._left_to_do(partial(work.settings_of, identity))
+                    sizes = self._left_to_do(identity)
                     passed_over = self._write(self._give_out(pool, identity, sizes, count, threads))
             self.progress.clear([*self.sources, *self.collected])
         return passed_over
@@ -72,23 +73,26 @@ class ParallelRun:
             logging.getLogger(__name__).warning("an earlier run had replaced the files when it was killed")
         return committed
 
-    def _left_to_do(self, settings_of: Callable[[Path], str]) -> dict[Path, int]:
+    def _left_to_do(self, identity: str) -> dict[Path, int]:
         """The sources with their sizes. Whatever is in the way is refused here, before any work."""
         for collected in self.collected:
-            self.stock.require_own(collected)
+            self.stock.add_collected(collected)
         sizes = {}
         for source, job in zip(self.sources, self.jobs, strict=True):
             target = None if self.shared or self.transaction else cast(Path, job.target)
-            if self.stock.is_done(source, target, settings_of(source)):
+            if self.stock.is_done(source, target, identity):
                 self.advance(source.stat().st_size)
             else:
                 sizes[source] = source.stat().st_size
+        if not self.overwrite:
+            self.stock.require_free()
         return sizes
 
     def _give_out(
         self, pool: Executor, identity: str, sizes: dict[Path, int], count: int, threads: int
     ) -> _Tasks:
-        self.progress.forget(sizes)
+        for source in sizes:
+            self.progress.forget(source, but_text=source in self.stock.written)
         tasks: _Tasks = {}
         for task in share_out(sizes, count, threads):
             future = pool.submit(worker.normalize_files, task.sources, identity, task.threads)
@@ -123,7 +127,7 @@ class ParallelRun:
     def _finished(self, source: Path, task: Future[None] | None) -> Record:
         """A task that fails has finished the files before the one at fault."""
         failure = task.exception() if task else None
-        if record := self.progress.record(source):
+        if (record := self.progress.record(source)) and self.reports <= record.digests.keys():
             return record
         raise failure or RespellError(f"{self.progress.folder}: was changed meanwhile; run again")
 

@@ -1,36 +1,57 @@
 """Tell finished work from what must be done, and respell's own files from the user's."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from respell.errors import RespellError, require
+from respell.errors import require
 from respell.text.documents.parallel.progress import TEXT, Progress, Record, holds
+
+EDITED, UNKNOWN = "edited since it was written", "not on record under this path"
+OTHER_INPUT, OTHER_SETTINGS = "its input has changed", "from another model, version, rules or options"
+NAMED = 3  # files for each cause
 
 
 @dataclass
 class Stock:
     progress: Progress
-    overwrite: bool
     in_place: bool
+    reports: frozenset[str]
+    """The kinds of result that are wanted beside the text."""
+    written: set[Path] = field(default_factory=set)
+    """The sources whose targets hold what this run would write."""
+    obstacles: dict[Path, str] = field(default_factory=dict)
+    """The targets that are in the way, each with the cause."""
 
     def is_done(self, source: Path, target: Path | None, settings: str) -> bool:
-        """Whether all results for the source are there, whole. A target that is in the way is refused."""
+        """Whether all results for the source are there, whole. This also sorts its target."""
         record = self.progress.record(source)
-        is_current = record and (holds(source, record.content) or self._is_replaced(source, record))
-        if not (record and record.settings == settings and is_current):
-            self._require_free(target, record)
+        outdated = self._outdated(source, record, settings) if record else UNKNOWN
+        if target and target.is_file():
+            if cause := _not_ours(target, record) or outdated:
+                self.obstacles[target] = cause
+            else:
+                self.written.add(source)
+        # Reports call a file by the name that it was given.
+        if not record or outdated or (self.reports and record.name != str(source)):
             return False
-        is_written = bool(target and holds(target, record.digests[TEXT]))
-        if not is_written:
-            self._require_free(target, record)
-        return self._are_waiting(source, record, record.digests.keys() - ({TEXT} if is_written else set()))
+        return self._are_waiting(source, record, self.reports | (set() if source in self.written else {TEXT}))
 
-    def require_own(self, target: Path) -> None:
-        """Of a file that all sources add to."""
-        record = self.progress.record(target)
-        if not (record and holds(target, record.digests[TEXT])):
-            self._require_free(target, record)
+    def add_collected(self, target: Path) -> None:
+        """A file that all sources add to."""
+        if target.is_file() and (cause := _not_ours(target, self.progress.record(target))):
+            self.obstacles[target] = cause
+
+    def require_free(self) -> None:
+        """Name every cause at once, so that nobody forces one file and loses another."""
+        lines = []
+        for cause in (EDITED, UNKNOWN, OTHER_INPUT, OTHER_SETTINGS):
+            if names := [str(path) for path, own in self.obstacles.items() if own == cause]:
+                more = f" and {len(names) - NAMED:,} more" * (len(names) > NAMED)
+                lines.append(f"\n  {cause}: {', '.join(names[:NAMED])}{more}")
+        require(
+            not lines, "these files exist already; move them away, or --force replaces them" + "".join(lines)
+        )
 
     def is_half_cleared(self, source: Path) -> bool:
         """Whether a run was killed while it cleared up, which it does only after replacing all its files."""
@@ -41,6 +62,11 @@ class Stock:
             and not self._are_waiting(source, record, record.digests)
         )
 
+    def _outdated(self, source: Path, record: Record, settings: str) -> str | None:
+        if not (holds(source, record.content) or self._is_replaced(source, record)):
+            return OTHER_INPUT
+        return OTHER_SETTINGS if record.settings != settings else None
+
     def _is_replaced(self, source: Path, record: Record) -> bool:
         """Whether the file's own result has taken its place."""
         return (
@@ -48,12 +74,10 @@ class Stock:
         )
 
     def _are_waiting(self, source: Path, record: Record, kinds: Iterable[str]) -> bool:
-        return all(holds(self.progress.file(source, kind), record.digests[kind]) for kind in kinds)
+        return all(holds(self.progress.file(source, kind), record.digests.get(kind)) for kind in kinds)
 
-    def _require_free(self, target: Path | None, record: Record | None) -> None:
-        if self.overwrite or not (target and target.is_file()):
-            return
-        require(record, f"{target}: exists already; --force replaces it")
-        is_ours = record and holds(target, record.digests[TEXT])
-        cause = "comes from another model, rules, options or input" if is_ours else "has been changed"
-        raise RespellError(f"{target}: exists already, and {cause}; move it away, or --force replaces it")
+
+def _not_ours(target: Path, record: Record | None) -> str | None:
+    if not record:
+        return UNKNOWN
+    return None if holds(target, record.digests[TEXT]) else EDITED

@@ -42,13 +42,9 @@ class Work:
 
     @cached_property
     def identity(self) -> str:
-        """A digest of all that decides results, but for the files."""
-        facts = self.recipe.identity(), asdict(self.options), self.reports
+        """A digest of all that decides the text, but for the files."""
+        facts = self.recipe.identity(), asdict(self.options)
         return hashlib.sha256(json.dumps(facts, default=sorted).encode()).hexdigest()
-
-    def settings_of(self, identity: str, source: Path) -> str:
-        """Reports call a file by the name that it was given."""
-        return identity + str(source) * bool(self.reports)
 
 
 _work: Work
@@ -98,7 +94,7 @@ class _FileReports(Reports):
         _work.progress.keep(
             source,
             [TEXT, *_work.reports],
-            settings=_work.settings_of(_work.identity, source),
+            settings=_work.identity,
             content=content,
             encoding=encoding,
             passed_over=[self.passed_over.words, self.passed_over.sample()],
