@@ -26,3 +26,17 @@ def test_a_path_that_cannot_be_followed_is_not_called_missing(command, tmp_path,
     (tmp_path / "loop").symlink_to("loop")
     with pytest.raises(SystemExit, match=f"loop/a.*: {os.strerror(errno.ELOOP)}"):
         main(command.split())
+
+
+@pytest.mark.parametrize(
+    ("link", "flags"),
+    [("german", "--model german"), ("run/model", "--model run"), ("in/2.txt", "--model german")],
+)
+def test_what_cannot_be_reached_is_not_passed_over(link, flags, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("in", "run"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "in/1.txt").write_text("vnd\n")
+    (tmp_path / link).symlink_to(tmp_path / link)
+    with pytest.raises(SystemExit, match=f"{link}.*: {os.strerror(errno.ELOOP)}"):
+        main(["normalize", "in", "-o", "out", *flags.split()])

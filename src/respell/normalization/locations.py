@@ -17,8 +17,8 @@ _REPOSITORY = re.compile(rf"{HUB}([\w.-]+/[\w.-]+)(?:@(.+))?")
 
 def is_name(path: Path) -> bool:
     """Whether this names a ready model or one on the hub. A model or a run of that name wins, but no other folder."""
-    is_own = any((path / name).exists() for name in (CONFIG, "model", RECORD))
-    return not is_own and bool(_ready(path) or str(path).startswith(HUB))
+    may_be = _ready(path) or str(path).startswith(HUB)
+    return bool(may_be) and not any(exists(path / name) for name in (CONFIG, "model", RECORD))
 
 
 def model_folder(path: Path) -> Path:
@@ -29,7 +29,7 @@ def model_folder(path: Path) -> Path:
         raise RespellError(
             f"{path}: no model here: no such folder, and no ready model of that name; {other_names(path)}"
         )
-    folder = path / "model" if (path / "model" / CONFIG).is_file() else path
+    folder = path / "model" if exists(path / "model" / CONFIG) else path
     hidden = f"; this folder hides the ready model, which is in {_ready(path)}" if _ready(path) else ""
     require(exists(folder / CONFIG), f"{path}: no model here ({CONFIG} is missing){hidden}")
     return folder

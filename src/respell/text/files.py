@@ -1,5 +1,6 @@
 """Read text, and write files that are either whole or absent."""
 
+import errno
 import hashlib
 import io
 import json
@@ -31,10 +32,11 @@ _MISREAD = re.compile(r"\A(?:ÿþ|þÿ)|\0(?:[^\0]\0){3}")
 
 
 def exists(path: Path) -> bool:
-    """Unlike `Path.exists`, this raises any other cause, such as a folder that may not be entered."""
+    """Unlike `Path.exists`, this refuses a path that cannot be followed, as into a folder that may not be entered."""
     try:
         path.stat()
-    except FileNotFoundError, NotADirectoryError:
+    except OSError as error:
+        require(error.errno in (errno.ENOENT, errno.ENOTDIR, errno.EINVAL), f"{path}: {error.strerror}")
         return False
     return True
 

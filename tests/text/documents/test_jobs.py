@@ -99,9 +99,9 @@ def test_a_stopped_run_goes_on_and_clears_up(run, stopped):
 @pytest.mark.parametrize(
     ("changed", "flags", "message"),
     [
-        ("out/2.txt", "", "edited since it was written: out.2.txt$"),
-        ("out/4.txt", "", "not on record under this path: out.4.txt$"),
-        ("in/2.txt", "", "its input has changed: out.2.txt$"),
+        ("out/2.txt", "", "edited since it was written: out.2.txt.$"),
+        ("out/4.txt", "", "not on record under this path: out.4.txt.$"),
+        ("in/2.txt", "", "its input has changed: out.2.txt.$"),
         ("rules.tsv", "", "rules or options: out.1.txt, "),
         ("other.txt", "--output-encoding utf-16", "rules or options: out.1.txt, "),
     ],
@@ -121,7 +121,7 @@ def test_what_has_changed_is_neither_overwritten_nor_taken_for_done(run, stopped
 def test_a_refusal_names_an_edited_result_among_the_outdated_ones(run, stopped):
     Path("out/3.txt").write_text("mine")
     Path("rules.tsv").write_text("vnd\tand\n")
-    with pytest.raises(SystemExit, match=r"edited .*: out.3.txt\n.*rules.*: out.1.txt, out.2.txt$"):
+    with pytest.raises(SystemExit, match=r"edited .*: out.3.txt; from .*rules.*: out.1.txt, out.2.txt.$"):
         run("in -o out")
 
 
@@ -177,6 +177,22 @@ def test_files_in_place_are_replaced_once_or_not_at_all(run, stopped_in_place, m
     run("in --in-place -j1")
     assert last_words() == {"und"}
     assert not Path("in", PROGRESS).exists()
+
+
+def test_a_file_that_was_replaced_is_not_done_again_for_a_report(run, stopped_in_place):
+    run("in/1.txt --in-place")
+    with pytest.raises(SystemExit, match=r"1\.txt: is normalized already"):
+        run("in --in-place --summary changes.csv")
+    run("in --in-place")
+    assert last_words() == {"und"}
+
+
+def test_the_record_of_a_dropped_report_is_cleared_away(run, monkeypatch):
+    with monkeypatch.context() as killed_while_clearing_up:
+        killed_while_clearing_up.setattr(Progress, "clear", lambda *_: None)
+        run("in -o out -j1 --summary changes.csv")
+    run("in -o out")
+    assert not Path("out", PROGRESS).exists()
 
 
 def test_one_file_that_was_replaced_meanwhile_does_not_stand_for_the_others(run, stopped_in_place):

@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from respell.text.files import exists
+
 NAMED = 5
 """Files of each extension that a note names."""
 
@@ -53,6 +55,6 @@ def files_in(
     files: list[Path] = []
     others: list[Path] = []
     for path in sorted(_walk(folder, without and without.resolve()), key=_in_page_order):
-        known = path.is_file() and (extensions is None or path.suffix.lower() in extensions)
-        (files if known else others).append(path)
+        known = extensions is None or path.suffix.lower() in extensions
+        (files if known and exists(path) and path.is_file() else others).append(path)
     return files, _describe(folder, others) if others else ""

@@ -104,7 +104,11 @@ class Progress:
         """Forget these files, and those that are gone. What another command has left here stays."""
         own = {self.file(path, _RECORD).stem for path in paths}
         others = (file for file in self._records() if file.stem not in own)
-        kept = {file.stem for file in others if (record := _read(file)) and Path(record.path).exists()}
+        kept = {
+            file.stem: record for file in others if (record := _read(file)) and Path(record.path).exists()
+        }
+        if not any(record.content for record in kept.values()):  # only reports are left, and no run to go on
+            kept = {}
         for file in sorted(self.folder.glob("*.*"), key=lambda file: file.suffix == f".{_RECORD}"):
             if file.stem not in kept:
                 file.unlink()

@@ -9,7 +9,7 @@ from respell.text.documents.parallel.progress import TEXT, Progress, Record, hol
 
 EDITED, UNKNOWN = "edited since it was written", "not on record under this path"
 OTHER_INPUT, OTHER_SETTINGS = "its input has changed", "from another model, version, rules or options"
-NAMED = 3  # files for each cause
+NAMED = 3  # files for each cause but the first
 
 
 @dataclass
@@ -32,10 +32,16 @@ class Stock:
                 self.obstacles[target] = cause
             else:
                 self.written.add(source)
-        # Reports call a file by the name that it was given.
-        if not record or outdated or (self.reports and record.name != str(source)):
+        if not record or outdated:
             return False
-        return self._are_waiting(source, record, self.reports | (set() if source in self.written else {TEXT}))
+        needed = self.reports if source in self.written else self.reports | {TEXT}
+        # Reports call a file by the name that it was given.
+        done = self._are_waiting(source, record, needed) and (not self.reports or record.name == str(source))
+        require(
+            done or not self._is_replaced(source, record),
+            f"{source}: is normalized already, so it is too late for another --summary or --alignment; leave them out",
+        )
+        return done
 
     def add_collected(self, target: Path) -> None:
         """A file that all sources add to."""
@@ -44,13 +50,14 @@ class Stock:
 
     def require_free(self) -> None:
         """Name every cause at once, so that nobody forces one file and loses another."""
-        lines = []
+        lists = []
         for cause in (EDITED, UNKNOWN, OTHER_INPUT, OTHER_SETTINGS):
             if names := [str(path) for path, own in self.obstacles.items() if own == cause]:
-                more = f" and {len(names) - NAMED:,} more" * (len(names) > NAMED)
-                lines.append(f"\n  {cause}: {', '.join(names[:NAMED])}{more}")
+                shown = len(names) if cause == EDITED else NAMED
+                more = f" and {len(names) - shown:,} more" * (len(names) > shown)
+                lists.append(f"{cause}: {', '.join(names[:shown])}{more}")
         require(
-            not lines, "these files exist already; move them away, or --force replaces them" + "".join(lines)
+            not lists, f"files exist already; move them away, or --force replaces them ({'; '.join(lists)})"
         )
 
     def is_half_cleared(self, source: Path) -> bool:
