@@ -53,6 +53,7 @@ def hub(toy_model, tmp_path, monkeypatch):
         "ENDPOINT": endpoint,
         "HUGGINGFACE_CO_URL_TEMPLATE": template,
         "HF_HUB_CACHE": str(tmp_path / "cache"),
+        "HF_HUB_ETAG_TIMEOUT": constants.DEFAULT_ETAG_TIMEOUT,
         "HF_HUB_OFFLINE": False,
         "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
     }.items():
