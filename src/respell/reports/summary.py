@@ -7,6 +7,7 @@ import pandas as pd
 from respell.reports.measures import PART_NAMES, RESULT
 from respell.reports.sweep import Sweep
 from respell.reports.table import Table
+from respell.text.listing import first_few
 
 MOST_FOLLOWERS = 4
 
@@ -23,8 +24,7 @@ def mean_table(sweeps: Sequence[Sweep]) -> Table:
     frame = frame[list(dict.fromkeys([*(["Job"] if len(sweeps) > 1 else []), *keys, *frame.columns[1:]]))]
     note = f"{_measured(sweeps)}: the mean over each setting's finished seeds, and its standard error (SE)."
     if followers := [key for sweep in sweeps for key in sweep.followers]:
-        rest = f" and {len(followers) - MOST_FOLLOWERS} more" * (len(followers) > MOST_FOLLOWERS)
-        note += f" Along with these settings, {', '.join(followers[:MOST_FOLLOWERS])}{rest} changed: see jobs.csv."
+        note += f" Along with these settings, {first_few(followers, MOST_FOLLOWERS)} changed: see jobs.csv."
     return Table("means", "Means over seeds", note, frame, keys, _decimals(sweeps))
 
 

@@ -7,6 +7,7 @@ from itertools import combinations, groupby
 from rapidfuzz.distance import Indel
 
 from respell.text.folding import base
+from respell.text.listing import first_few
 from respell.text.pairs import Pair
 
 SHOWN = 8
@@ -51,8 +52,7 @@ def _finding(name: str, kind: str, places: Sequence[str]) -> list[str]:
     if not places:
         return []
     plural = "s" * (len(places) > 1)
-    more = f" and {len(places) - SHOWN:,} more" if len(places) > SHOWN else ""
-    return [f"{name}: {len(places):,} pair{plural} {kind}, at line{plural} {', '.join(places[:SHOWN])}{more}"]
+    return [f"{name}: {len(places):,} pair{plural} {kind}, at line{plural} {first_few(places, SHOWN)}"]
 
 
 def _place(pair: Pair) -> str:

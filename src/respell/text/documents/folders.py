@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from respell.text.files import exists
+from respell.text.listing import first_few
 
 NAMED = 5
 """Files of each extension that a note names."""
@@ -37,10 +38,7 @@ def _describe(folder: Path, paths: Sequence[Path]) -> str:
     kinds = defaultdict(list)
     for path in paths:
         kinds[path.suffix.lower()].append(str(path.relative_to(folder)))
-    groups = [
-        ", ".join(names[:NAMED]) + f" and {len(names) - NAMED:,} more" * (len(names) > NAMED)
-        for names in sorted(kinds.values(), key=len)
-    ]
+    groups = [first_few(names, NAMED) for names in sorted(kinds.values(), key=len)]
     count = "1 file of another format" if len(paths) == 1 else f"{len(paths):,} files of other formats"
     return f"{folder}: leaving out {count}: {'; '.join(groups)}"
 

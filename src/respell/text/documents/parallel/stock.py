@@ -6,6 +6,7 @@ from pathlib import Path
 
 from respell.errors import require
 from respell.text.documents.parallel.progress import TEXT, Progress, Record, holds
+from respell.text.listing import first_few
 
 EDITED, UNKNOWN = "edited since it was written", "not on record under this path"
 OTHER_INPUT, OTHER_SETTINGS = "its input has changed", "from another model, version, rules or options"
@@ -54,8 +55,7 @@ class Stock:
         for cause in (EDITED, UNKNOWN, OTHER_INPUT, OTHER_SETTINGS):
             if names := [str(path) for path, own in self.obstacles.items() if own == cause]:
                 shown = len(names) if cause == EDITED else NAMED
-                more = f" and {len(names) - shown:,} more" * (len(names) > shown)
-                lists.append(f"{cause}: {', '.join(names[:shown])}{more}")
+                lists.append(f"{cause}: {first_few(names, shown)}")
         require(
             not lists, f"files exist already; move them away, or --force replaces them ({'; '.join(lists)})"
         )
